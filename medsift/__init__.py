@@ -1,0 +1,1 @@
+"""Semantic search over clinical records and biomedical literature."""

@@ -1,0 +1,3 @@
+from medsift.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Tokens to sections, sentences and mentions with their assertions."""

@@ -1,0 +1,1 @@
+"""The public face of medsift, which the command line goes through too."""

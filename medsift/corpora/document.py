@@ -1,0 +1,38 @@
+"""What every reader yields."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal["note", "article"]
+Sex = Literal["female", "male"]
+KINDS: tuple[Kind, ...] = ("note", "article")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A clinical note or an article. An empty string stands for a field that the source lacks."""
+
+    id: str
+    text: str
+    kind: Kind = "note"
+    title: str = ""
+    abstract: str = ""
+    patient_id: str = ""
+    visit_id: str = ""
+    date: datetime.date | None = None
+    type: str = ""
+    sex: Sex | None = None
+    birth_date: datetime.date | None = None
+    codes: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)  # the other columns, as JSON values
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A document and where it was read, so that a later error can name the place."""
+
+    document: Document
+    path: str
+    line: int | None

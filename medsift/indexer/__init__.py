@@ -1,0 +1,1 @@
+"""Annotated Documents to a stored index, and reading it back."""

@@ -1,0 +1,1 @@
+"""Terminologies to one Vocabulary: concepts, names, hierarchy and cross-references."""

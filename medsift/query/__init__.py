@@ -1,0 +1,1 @@
+"""A question or a strategy to one query tree."""

@@ -1,0 +1,1 @@
+"""A query tree to match sets, rankings, explained hits and cohorts."""
