@@ -14,7 +14,7 @@ _SPELLED_OUT |= str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ
 _BRITISH = re.compile(
     r"a(?=e[a-z]{2})(?!er)|o(?=e(?:dem|soph|str|tal|tus|tid|liac|a|ic))"  # anaemia, oedema, diarrhoea
     r"|(?<=[a-z]{2}o)u(?=r(?:s|ed|ing|al|ally|able|ite|hood|less|igen[a-z]*)?$)"  # tumour, behavioural
-    r"|(?<=[a-z]{3}[iy])s(?=(?:e|es|ed|er|ers|ing|ation|ations)$)"  # catheterise, hospitalisation
+    r"|(?<=[a-z]{2}[^cv][iy])s(?=(?:e|es|ed|er|ers|ing|ation|ations)$)"  # catheterise, hospitalisation
     r"|(?<=sul)ph|(?<=leu)c(?=[oa])|(?<=[a-z]{2}[tb])re(?=s?$)"  # sulphate, leucocyte, goitre
 )
 _AMERICAN = {"a": "", "o": "", "u": "", "s": "z", "ph": "f", "c": "k", "re": "er"}
