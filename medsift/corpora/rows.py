@@ -1,0 +1,185 @@
+"""The step that every format shares: a row of named values becomes a Document."""
+
+import datetime
+import functools
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from medsift.corpora import columns
+from medsift.corpora.dates import DateOrder, order_shown_by, parse_date
+from medsift.corpora.document import Document, Kind, Sex
+from medsift.corpora.source import SURROGATE, has_surrogates
+from medsift.errors import InputError
+
+MAX_NESTING = 32
+MAX_ID = 1000
+TOO_DEEP = f"values are nested more than {MAX_NESTING} deep; flatten them"
+
+_NO_VALUE = frozenset({"", "null", "none", "na", "n/a", "#n/a", "nan", "nat", "\\n", "-"})
+_SEXES: dict[str, Sex | None] = {
+    **dict.fromkeys(("f", "female", "w", "woman", "girl", "8532"), "female"),  # the numbers are OMOP's concepts
+    **dict.fromkeys(("m", "male", "man", "boy", "8507"), "male"),
+    **dict.fromkeys(("u", "un", "unk", "unknown", "unspecified", "undifferentiated", "indeterminate", "declined")),
+    **dict.fromkeys(("o", "other", "x", "nonbinary", "intersex", "all", "both", "notrecorded", "notspecified")),
+}
+_CONTROL = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")
+
+
+class Row(NamedTuple):
+    values: dict[str, Any]
+    line: int | None
+
+
+# A reader yields an error for a record that it can read past, and raises one where the rest of the file is lost.
+Rows = Iterator[Row | InputError]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What the user has said about the files."""
+
+    kind: Kind | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: DateOrder | None = None
+
+
+class DocumentMaker:
+    """Converts the rows of one file. `reread` gives them again, should a whole column have to be consulted."""
+
+    def __init__(self, options: Options, reread: Callable[[], Rows]) -> None:
+        self._options, self._reread = options, reread
+        self._orders: dict[str, DateOrder | None] = {}
+        self._chosen = tuple(options.columns.items())
+
+    def document(self, values: dict[str, Any]) -> Document:
+        """Raises ValueError with the cause, which never repeats a value."""
+        values = self._with_chosen(values)
+        found, others = _layout(tuple(values), self._chosen)
+        fields = {name: self._convert(name, values[column], column) for name, column in found.items()}
+        if not fields["id"]:
+            raise ValueError("the id is empty; give every record one")
+        about_a_patient = fields.get("patient_id") or fields.get("visit_id")
+        article = not about_a_patient and ("title" in fields or "abstract" in fields)
+        fields.setdefault("text", "")
+        kind = self._options.kind or ("article" if article else "note")
+        return Document(kind=kind, metadata=_flat({name: values[name] for name in others}) if others else {}, **fields)
+
+    def _with_chosen(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Lifts a nested value that the user has chosen as a column, such as `patient.id`."""
+        absent = [name for _, name in self._chosen if name not in values]
+        if not absent or not any(isinstance(value, dict) for value in values.values()):
+            return values
+        flat = _flat(values)
+        return values | {name: flat[key] for name in absent if (key := _key(name).removeprefix("metadata.")) in flat}
+
+    def _convert(self, name: str, value: Any, column: str) -> Any:
+        try:
+            if name in ("date", "birth_date"):
+                return self._date(_label(value), column, birth=name == "birth_date")
+            return _CONVERTERS[name](value)
+        except ValueError as error:
+            raise ValueError(f"the value of '{column}' {error}") from None
+
+    def _date(self, spelling: str, column: str, birth: bool) -> datetime.date | None:
+        return parse_date(spelling, lambda: self._order(column), birth) if spelling else None
+
+    def _order(self, column: str) -> DateOrder | None:
+        if column not in self._orders:
+            self._orders[column] = self._options.date_order or order_shown_by(self._column(column))
+        return self._orders[column]
+
+    def _column(self, column: str) -> Iterator[str]:
+        try:
+            for row in self._reread():
+                if isinstance(row, Row):
+                    yield str(row.values.get(column))
+        except InputError:
+            return  # the first reading reports it, on getting there
+
+
+@functools.lru_cache(maxsize=256)
+def _layout(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> tuple[dict[str, str], list[str]]:
+    """The column of each field, and the columns left over."""
+    if cause := columns.lack(names, dict(chosen)):
+        raise ValueError(cause)
+    found = columns.match(names, dict(chosen))
+    return found, [name for name in names if name not in found.values()]
+
+
+def _prose(value: Any) -> str:
+    if isinstance(value, str):
+        # One character for one, so that offsets hold. Half a pair is what is left of an emoji cut in two.
+        return SURROGATE.sub("\ufffd", value) if has_surrogates(value) else value
+    if value is None:
+        return ""
+    raise ValueError("must be a string")
+
+
+def _identifier(value: Any) -> str:
+    if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
+        return str(int(value))  # pandas turns a column of whole numbers with a gap in it into floats
+    if value is not None and not isinstance(value, str):
+        raise ValueError("must be a string or a whole number")
+    text = (value or "").strip()
+    if _CONTROL.search(text):
+        raise ValueError("holds a control character or a lone surrogate; remove it")
+    if len(text) > MAX_ID:
+        raise ValueError(f"is longer than {MAX_ID} characters; check that it is the right column")
+    return text
+
+
+def _label(value: Any) -> str:
+    # Were NULL a patient id, all the notes that lack one would be one patient's.
+    text = _identifier(value)
+    return "" if text.lower() in _NO_VALUE else text
+
+
+def _sex(value: Any) -> Sex | None:
+    spelling = columns.bare(_label(value))
+    if spelling and spelling not in _SEXES:
+        raise ValueError("is not a known spelling of a sex; write female, male, other or unknown")
+    return _SEXES.get(spelling)
+
+
+def _codes(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        # Brackets and quotes are how a list arrives in a cell. A lone bar is FHIR's, in `system|code`.
+        value = re.split(r"[\s,;]+" if "://" in value else r"[\s,;|]+", re.sub(r"[\[\]{}'\"]", " ", value))
+    return tuple(code for item in (value if isinstance(value, list) else [value]) if (code := _label(item)))
+
+
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "id": _identifier,
+    **dict.fromkeys(columns.CONTENT, _prose),
+    **dict.fromkeys(("patient_id", "visit_id", "type"), _label),
+    "sex": _sex,
+    "codes": _codes,
+}
+
+
+def _key(name: str) -> str:
+    return "_".join(_prose(name).lower().split())
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:
+    """Nested objects get dotted names, but for BEIR's `metadata`, whose members stand as columns do."""
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        key = prefix + _key(name)
+        if isinstance(value, dict) and depth < MAX_NESTING:
+            flat = _flat(value, "" if key == "metadata" else f"{key}.", depth + 1) | flat
+        elif value is not None and value != "":
+            flat[key] = _storable(value, depth)
+    return flat
+
+
+def _storable(value: Any, depth: int) -> Any:
+    if isinstance(value, list | dict) and depth >= MAX_NESTING:
+        raise ValueError(TOO_DEEP)
+    if isinstance(value, list):
+        return [_storable(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {_prose(name): _storable(item, depth + 1) for name, item in value.items()}
+    return _prose(value) if isinstance(value, str) else value

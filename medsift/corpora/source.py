@@ -1,0 +1,109 @@
+"""A file as characters: gzip undone, the encoding found, and line ends left as they are."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import IO, TextIO, cast
+
+import charset_normalizer
+
+from medsift.errors import InputError
+
+StrPath = str | PathLike[str]
+
+MAX_RECORD = 64_000_000  # characters in a line, a table's cell, a JSON object or a text file
+TOO_LARGE = f"a record is longer than the limit of {MAX_RECORD:,} characters; split it"
+UNDECODABLE = "some bytes do not fit the file's encoding; save the file as UTF-8"
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # by preference, where the bytes fit several
+_BLOCK = 1 << 16
+
+
+def has_surrogates(text: str) -> bool:
+    """Whether the text holds half of a UTF-16 pair, which is also how an undecodable byte is handed on."""
+    return not text.isascii() and SURROGATE.search(text) is not None
+
+
+@dataclass(slots=True)
+class Source:
+    """One file, which may be read more than once."""
+
+    path: Path
+    name: str = ""  # its path below the folder that the user named
+    _raw: IO[bytes] | None = None
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def position(self) -> int:
+        """The bytes of the file on disk that have been consumed, while it is being read."""
+        return self._raw.tell() if self._raw and not self._raw.closed else 0
+
+    def head(self) -> str:
+        """The opening characters, by which a format is recognised."""
+        with self.text(scan=False) as stream:
+            return stream.read(_BLOCK // 4)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        with self.path.open("rb", buffering=_BLOCK) as raw:
+            outer, self._raw = self._raw, raw
+            zipped = raw.read(2) == b"\x1f\x8b"
+            raw.seek(0)
+            try:
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if zipped else raw
+            except (EOFError, zlib.error, gzip.BadGzipFile):
+                raise InputError(self.path, None, "the gzip data is cut short or damaged; copy it again") from None
+            finally:
+                self._raw = outer
+
+    @contextmanager
+    def text(self, scan: bool = True) -> Iterator[TextIO]:
+        """With `scan`, the encoding is judged at the first byte that is not ASCII, however far in that lies."""
+        with self.binary() as stream:
+            sample = stream.read(_BLOCK)
+            while scan and sample.isascii() and (block := stream.read(_BLOCK)):
+                sample = block
+            if b"\0" not in sample:
+                sample += stream.readline(MAX_RECORD)  # so as not to end inside a character
+            stream.seek(0)
+            try:
+                yield io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape", newline="")
+            except UnicodeError:
+                raise InputError(self.path, None, UNDECODABLE) from None
+
+    def lines(self, scan: bool = True) -> Iterator[str]:
+        """Each line with its end. Damage that stops the reading is reported with the line that was reached."""
+        number = 1
+        try:
+            with self.text(scan) as stream:
+                while line := stream.readline(MAX_RECORD + 1):
+                    if len(line) > MAX_RECORD:
+                        raise InputError(self.path, number, TOO_LARGE)
+                    yield line
+                    number += 1
+        except InputError as error:
+            raise InputError(self.path, number, error.cause) from None
+
+    def whole(self) -> str:
+        with self.text() as stream:
+            text = stream.read(MAX_RECORD + 1)
+        if len(text) > MAX_RECORD:
+            raise InputError(self.path, None, TOO_LARGE)
+        if has_surrogates(text):
+            raise InputError(self.path, None, UNDECODABLE)
+        return text
+
+
+def _encoding(sample: bytes) -> str:
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return min(fitting, key=_ENCODINGS.index, default="utf_8").replace("utf_8", "utf_8_sig")
