@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
