@@ -78,7 +78,7 @@ class Filter:
     """Documents by `id`, `patient_id`, `visit_id`, `kind`, `type`, `date`, `age`, `sex` or a metadata column.
 
     Text compares whatever its case, and `*` stands for any characters. A column that holds a list passes if any
-    item does. A document that lacks the value fails the filter, and also its negation.
+    item does. An unknown age, sex or date fails the filter, and also its negation.
     """
 
     name: str
