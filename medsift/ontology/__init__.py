@@ -1,1 +1,1 @@
-"""Terminologies to one Vocabulary: concepts, names, hierarchy and cross-references."""
+"""Terminologies to one vocabulary: concepts, names, hierarchy and cross-references."""

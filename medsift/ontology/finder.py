@@ -1,0 +1,67 @@
+"""Looks names up as a person types them: exactly, by their start, by their words, then despite misspelling."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from medsift.arrays import Array
+from medsift.ontology.curation import natural_order, normal
+from medsift.ontology.listing import Listing
+
+_LONGEST = 200
+_LEAST_SIMILARITY = 0.7
+_PLAIN = str.maketrans("-/", "  ", "',")
+
+
+class Finder:
+    def __init__(self, names: Listing, priorities: Array) -> None:
+        self._names, self._priorities = names, priorities
+
+    def exact(self, text: str) -> list[int]:
+        """The concepts with this name, the best claim first."""
+        for form in dict.fromkeys(map(normal, (text, natural_order(text), text.lower(), text.upper()))):
+            places = self._names.between(form, form).tolist()
+            if places:
+                strings = self._names.strings
+                places.sort(key=lambda place: (strings[place].isupper() != text.isupper(), self._priorities[place]))
+                return self._owners(np.array(places))
+        return []
+
+    def candidates(self, text: str) -> Iterator[int]:
+        """Concepts, the likeliest first, with repeats. The slower stages run only if they are reached."""
+        form = normal(text)
+        if not form or len(text) > _LONGEST:
+            return
+        yield from self.exact(text)
+        yield from self._plainest_first(self._names.between(form, form + "\uffff"))
+        words = [f" {word}" for word in text.lower().translate(_PLAIN).split()]
+        longest = max(words, key=len)
+        places = [place for place, name in enumerate(self._plain) if longest in name]
+        places = [place for place in places if all(word in self._plain[place] for word in words)]
+        yield from self._plainest_first(np.array(places, np.int32))
+        yield from self._misspelled("".join(words))
+
+    @cached_property
+    def _plain(self) -> list[str]:
+        joined = str(self._names.strings.data.data, "utf-8").lower().translate(_PLAIN)
+        return f" {joined}".replace("\0", "\0 ").split("\0")[:-1]
+
+    def _misspelled(self, text: str) -> list[int]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        scorer = OSA.normalized_similarity
+        found = process.extract(text, self._plain, scorer=scorer, score_cutoff=_LEAST_SIMILARITY, limit=100)
+        # Of names equally near, one made of the letters that were typed is the likelier.
+        found.sort(key=lambda hit: (-hit[1], len(set(hit[0]) ^ set(text)), self._priorities[hit[2]]))
+        return self._owners(np.array([place for _, _, place in found], np.int32))
+
+    def _plainest_first(self, places: Array) -> list[int]:
+        offsets = self._names.strings.offsets
+        cost = (offsets[places + 1] - offsets[places]).astype(np.int64) + 2 * self._priorities[places]
+        return self._owners(places[np.argsort(cost, kind="stable")])
+
+    def _owners(self, places: Array) -> list[int]:
+        owners: list[int] = self._names.owners(places).tolist()
+        return owners
