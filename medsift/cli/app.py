@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from medsift.cli.eval import evaluate
 from medsift.errors import MedsiftError, UsageError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' text
 )
+app.command("eval")(evaluate)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from medsift.corpora.source import MAX_RECORD, TOO_LARGE, UNDECODABLE, Source, h
 from medsift.errors import InputError
 
 _SEPARATORS = ",\t;|"
-_TITLE_ROWS = 30  # how far down a header is looked for
+TITLE_ROWS = 30  # how far down a header is looked for
 
 
 class Header(NamedTuple):
@@ -31,7 +31,7 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 def read(source: Source, options: Options) -> Rows:
     lines = source.lines()
-    top = list(itertools.islice(lines, _TITLE_ROWS))
+    top = list(itertools.islice(lines, TITLE_ROWS))
     if not "".join(top).strip():
         return
     header = _header(source, top, options)
