@@ -73,8 +73,10 @@ def _xml(source: Source) -> Iterator[Entry]:
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True
     )
+    # CLEF's published topics have bare ampersands.
+    text = re.sub(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|$))|&(?!#?\w+;)", lambda found: found[1] or "&amp;", source.whole())
     try:
-        root = etree.fromstring(source.whole().lstrip().encode(), parser)
+        root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         cause = f"not well-formed XML, or it uses an external entity ({error.error_log[-1].type_name})"
         raise InputError(source.path, error.lineno, cause) from None
