@@ -3,8 +3,6 @@
 import bisect
 import json
 import mmap
-import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +13,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 
 from medsift.errors import MedsiftError
+from medsift.files import replacing
 
 Array = NDArray[Any]
 
@@ -27,24 +26,16 @@ def _aligned(size: int) -> int:
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
-    """The file appears whole or not at all, readable by its owner only."""
     table, offset = {}, 0
     for name, array in arrays.items():
         table[name] = (dtype_to_descr(array.dtype), array.shape, offset)
         offset += _aligned(array.nbytes)
     header = json.dumps(table).encode()
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(_MAGIC + len(header).to_bytes(8, "little") + header)
-            for array in arrays.values():
-                file.write(bytes(_aligned(file.tell()) - file.tell()))
-                file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.write(_MAGIC + len(header).to_bytes(8, "little") + header)
+        for array in arrays.values():
+            file.write(bytes(_aligned(file.tell()) - file.tell()))
+            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
