@@ -58,8 +58,9 @@ def cut_false_subtypes(draft: Draft, folder: Path) -> None:
         parent = resolve(draft, row, row.cells[0])
         kinds = parent.subtypes()
         for child in (resolve(draft, row, reference) for reference in row.items(2)):
-            for above in [above for above in child.parents if above in kinds]:
+            for above in [above for above, strict in child.parents.items() if strict and above in kinds]:
                 child.link(above, False)
+                child.loosen(parent)
 
 
 def _name(draft: Draft, table: Iterable[Row]) -> None:

@@ -5,11 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from medsift.ontology.curation import is_acronym, normal
 from medsift.ontology.draft import ATTACHED_NAME, ATTACHED_SYNONYM, ENTRY_TERM, OURS, SENSE, Draft, Node
-from medsift.ontology.mesh import is_named_after
+from medsift.ontology.mesh import is_named_after, is_tumour
 from medsift.ontology.records import Record
-
-# Whatever MeSH files under a heading with one of these words is a kind of it.
-_GROUPINGS = frozenset(["disease", "disorder", "infection", "neoplasm", "abnormality", "injury", "complication"])
 
 
 def attach(draft: Draft, records: Sequence[Record]) -> None:
@@ -21,13 +18,8 @@ def attach(draft: Draft, records: Sequence[Record]) -> None:
         homes[record.id] = draft.by_key[record.id] = node
         node.xrefs += [record.id, *(xref for xref in record.xrefs if not xref.startswith("MESH:"))]
         _take_names(draft, node, record)
-    _doubt_edges(records, homes, above)
-    for record in records:
-        node = homes[record.id]
-        for parent in map(homes.__getitem__, record.is_a):
-            # Where the two disagree on which is the broader, the spine is followed.
-            if not (node.children and node in parent.supertypes()):
-                node.link(parent, True)
+    _doubt_edges(homes, above)
+    _add_edges(records, homes, above)
 
 
 def _ancestry(records: Sequence[Record]) -> dict[str, frozenset[str]]:
@@ -96,20 +88,33 @@ def _take_names(draft: Draft, node: Node, record: Record) -> None:
         draft.name(node, [name], SENSE if narrows else ATTACHED_SYNONYM)
 
 
-def _doubt_edges(records: Sequence[Record], homes: Mapping[str, Node], above: Mapping[str, frozenset[str]]) -> None:
-    """Of two diseases that the ontology knows and does not relate, one is no kind of the other, names permitting."""
+def _doubt_edges(homes: Mapping[str, Node], above: Mapping[str, frozenset[str]]) -> None:
+    """Of two headings that the ontology knows and does not relate, one is no kind of the other, names permitting."""
     curies: dict[Node, set[str]] = {}
     for curie, node in homes.items():
-        curies.setdefault(node, set()).add(curie)
+        if node.is_descriptor:
+            curies.setdefault(node, set()).add(curie)
+    for node, own in curies.items():
+        for parent in [parent for parent, strict in node.parents.items() if strict and parent in curies]:
+            related = any(curies[parent] & above[curie] for curie in own)
+            if not (
+                related or parent.is_grouping or is_tumour(node.tree_numbers) or is_named_after(node.name, parent.name)
+            ):
+                node.loosen(parent)
+
+
+def _add_edges(records: Sequence[Record], homes: Mapping[str, Node], above: Mapping[str, frozenset[str]]) -> None:
+    """Ontologies file a syndrome under its features, so a heading's new supertypes need the support of its name."""
+    known = {node: node.supertypes() for node in homes.values() if node.is_descriptor}
+    doubtful = {curie for curie, node in homes.items() if node.is_descriptor and not node.is_grouping}
     for record in records:
         node = homes[record.id]
-        for parent in [parent for parent, strict in node.parents.items() if strict and parent in curies]:
-            if not (node.is_descriptor and parent.is_descriptor) or is_named_after(node.name, parent.name):
-                continue
-            related = any(curies[parent] & above[curie] for curie in curies[node])
-            if not related and not (parent.name.split(",")[0].endswith("s") and _is_grouping(parent)):
-                node.link(parent, False)
-
-
-def _is_grouping(node: Node) -> bool:
-    return not _GROUPINGS.isdisjoint(normal(node.name).split())
+        for curie in record.is_a:
+            parent = homes[curie]
+            if node.children and node in parent.supertypes():
+                continue  # where the two disagree on which is the broader, the spine is followed
+            strict = True
+            if node in known and not is_tumour(node.tree_numbers):
+                gained = (homes[each] for each in doubtful & (above[curie] | {curie}))
+                strict = all(each in known[node] or is_named_after(node.name, each.name) for each in gained)
+            node.link(parent, strict or node.parents.get(parent, False))

@@ -46,7 +46,7 @@ _normal_word = _Words().__getitem__
 
 
 def normal(name: str) -> str:
-    """Equal for names that differ only in case, accents, punctuation, possessives, plain plurals or British spelling."""
+    """Equal for names that differ only in case, accents, punctuation, possessives, plurals or British spelling."""
     if len(name) <= 8 and is_acronym(name):
         return " ".join(_WORD.findall(name.removesuffix("s").lower()))  # AIDS is not the plural of aid
     return " ".join(map(_normal_word, _WORD.findall(_POSSESSIVE.sub("", name))))

@@ -1,5 +1,6 @@
 """The vocabulary while it is being compiled: a graph of concepts that sources and tables add to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from medsift.ontology.curation import normal, slug
 
 # A name's priority. When concepts share a name, only those that hold it with the lowest keep it.
 OURS, HEADING, SYNONYM, SENSE, ENTRY_TERM, ATTACHED_NAME, ATTACHED_SYNONYM = range(7)
+_GROUPING = re.compile(r"(?:Diseases|Disorders|Infections|Neoplasms|Abnormalities|Injuries|Complications)\b")
 
 
 @dataclass(eq=False, slots=True)
@@ -24,6 +26,18 @@ class Node:
     @property
     def is_descriptor(self) -> bool:
         return self.key.startswith("MESH:D") and "#" not in self.key
+
+    @property
+    def is_grouping(self) -> bool:
+        """Whatever is filed under `Lung Diseases` is a lung disease; the same cannot be said of `Hypertension`."""
+        return _GROUPING.search(self.name) is not None
+
+    def loosen(self, parent: "Node") -> None:
+        """It is no kind of the parent, but it does remain in the parent's groupings."""
+        self.link(parent, False)
+        for above, strict in list(parent.parents.items()):
+            if strict and above.is_descriptor and above.is_grouping and above not in self.parents:
+                self.link(above, True)
 
     def link(self, parent: "Node", strict: bool) -> None:
         if parent is not self:

@@ -30,3 +30,7 @@ def is_one_substance(name: str) -> bool:
 def is_named_after(child: str, parent: str) -> bool:
     """`Insulin Glargine` is named after `Insulin`."""
     return set(normal(parent).split()) <= set(normal(child).split())
+
+
+def is_tumour(tree_numbers: Sequence[str]) -> bool:
+    return any(number.startswith("C04") for number in tree_numbers)

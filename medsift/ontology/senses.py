@@ -5,13 +5,14 @@ import re
 from medsift.ontology.draft import ENTRY_TERM, SENSE, Draft, Node
 
 _CANCER = "MESH:D009369#cancer"
+_BENIGN = "MESH:D009369#benign-neoplasm"
 _MALIGNANT = re.compile(r"\b(?:cancer|malignant|malignancy|\w*carcinoma|\w*sarcoma)\b")
 _NOT_MALIGNANT = re.compile(r"\b(?:benign|pre|non|precancerous|susceptibility|predisposition|hereditary)\b")
 # Words that lengthen a name without narrowing it.
 _FILLER = frozenset(
-    "the of in a s and to due with disease disorder syndrome infection condition state symptom sign phenomenon "
-    "clinical human primary idiopathic classic nos unspecified sided type".split()
+    ["the", "of", "in", "a", "and", "to", "due", "with", "disease", "disorder", "syndrome", "infection"]
 )
+_FILLER |= {"condition", "state", "symptom", "sign", "phenomenon", "clinical", "human", "classic", "sided", "type"}
 
 
 def split_senses(draft: Draft) -> None:
@@ -64,6 +65,11 @@ def gather_cancers(draft: Draft) -> None:
         by_name = _MALIGNANT.search(name) and not _NOT_MALIGNANT.search(name) and "syndrome" not in name
         if by_name and cancer not in node.parents and cancer not in node.supertypes():
             node.link(cancer, True)
+    cancers = cancer.subtypes()
+    for node in draft.by_key[_BENIGN].subtypes():
+        if node in cancers and not _MALIGNANT.search(node.name.lower()):
+            for parent in [parent for parent in node.parents if parent in cancers]:
+                node.link(parent, False)
     cancers = cancer.subtypes()
     for heading, sense in reversed(senses.items()):
         if sense not in cancers or "cancer" not in sense.name.lower():

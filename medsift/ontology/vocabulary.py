@@ -114,7 +114,7 @@ class Vocabulary:
     def descendants(
         self, number: int, strict: bool = False, without: frozenset[int] = frozenset()
     ) -> tuple[Array, Array]:
-        """Numbers and distances, nearest first, from the concept itself. `without` drops concepts with all below them."""
+        """Numbers and distances, from the concept itself outwards. `without` drops concepts and all below them."""
         return self._levels(int(number), strict, frozenset(without))
 
     def route(self, descendant: int, ancestor: int) -> list[int]:
