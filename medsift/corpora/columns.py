@@ -7,7 +7,7 @@ from medsift.errors import UsageError
 
 # Each field, and the names under which it is found unaided, best first.
 USUAL_NAMES = {
-    "id": ("_id", "id", "note_id", "doc_id", "document_id", "report_id", "pmid"),
+    "id": ("id", "_id", "note_id", "doc_id", "document_id", "report_id", "pmid"),
     "text": ("text", "contents", "note_text", "report_text"),
     "title": ("title",),
     "abstract": ("abstract",),

@@ -65,7 +65,7 @@ def _parts(spelling: str, order: Callable[[], DateOrder | None]) -> tuple[str, s
             return parts["year"], parts["month"] or "1", parts.groupdict().get("day") or "1"
     numbers = _EITHER_WAY.fullmatch(spelling)
     if not numbers:
-        raise ValueError("is not spelled as a date; write it as YYYY-MM-DD")
+        raise ValueError("is not spelled as a date (is it a spreadsheet's day number?); write it as YYYY-MM-DD")
     first, second, year = numbers.groups()
     known = order() or ("dmy" if int(first) == int(second) else order_shown_by([spelling]))
     if not known:

@@ -22,7 +22,7 @@ _UNREAD = {
     for name, opening in {
         "PDF": r"%PDF-",
         "zip, Excel or Word": r"PK\x03\x04",
-        "binary": r"(?s)BZh\d1AY|.*\x00",
+        "bzip2": r"BZh\d1AY",
         "RTF": r"\s*\{\\rtf",
         "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|doc>|[\w:]+\s+xmlns|PubmedArticle)",
         "FHIR": r'\s*\{[^{]*"resourceType"\s*:',
@@ -41,4 +41,6 @@ def reader_for(source: Source, options: Options) -> Reader | str:
     head = source.head()
     name = next((name for name, opening in _UNREAD.items() if opening.match(head)), None)
     reader = None if name else next((each for each in READERS if each.recognises(source, head, options)), None)
+    if reader is plain_text and "\0" in head.rstrip("\0\r\n"):
+        name, reader = "binary", None
     return reader or f"{name or source.suffix} files cannot be read; convert it to JSON Lines, CSV or plain text"

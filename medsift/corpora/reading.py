@@ -54,10 +54,13 @@ def read_records(
     def stream() -> Iterator[Record]:
         done = 0
         for (source, reader), size in zip(files, sizes, strict=True):
+            count = 0
             for count, record in enumerate(_records(source, reader, options, on_bad), 1):
                 if count % _PROGRESS_EVERY == 0:
                     report(done + min(source.position(), size), total)
                 yield record
+            if not count:
+                on_skipped(source.path, "no record was read from it")
             done += size
             report(done, total)
 
@@ -97,15 +100,14 @@ def _records(source: Source, reader: Reader, options: Options, on_bad: OnBad) ->
 
 def _files(path: Path, options: Options, on_bad: OnBad, on_skipped: OnSkipped) -> list[tuple[Source, Reader]]:
     in_folder = path.is_dir()
-    if not in_folder and not path.is_file():
-        cause = "not a regular file; save it to one first" if path.exists() else "no such file or folder"
-        raise InputError(path, None, cause)
     files, damaged = [], False
     for file in _walk(path, on_skipped) if in_folder else [path]:
         source = Source(file, file.relative_to(path).as_posix() if in_folder else file.name)
         try:
             reader = reader_for(source, options)
         except InputError as error:
+            if not file.is_file():
+                raise  # a wrong path is not a bad record, to be skipped
             damaged = True
             on_bad(error)
             continue

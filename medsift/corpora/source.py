@@ -1,5 +1,6 @@
 """A file as characters: gzip undone, the encoding found, and line ends left as they are."""
 
+import codecs
 import gzip
 import io
 import re
@@ -23,12 +24,14 @@ UNDECODABLE = "some bytes do not fit the file's encoding; save the file as UTF-8
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # by preference, where the bytes fit several
+_UTF8_SEQUENCE = re.compile(rb"(?:[\xc2-\xd1]|[\xe1-\xef][\x80-\xbf]|\xf0[\x90-\xbf][\x80-\xbf])[\x80-\xbf]")
 _BLOCK = 1 << 16
 
 
 def has_surrogates(text: str) -> bool:
     """Whether the text holds half of a UTF-16 pair, which is also how an undecodable byte is handed on."""
-    return not text.isascii() and SURROGATE.search(text) is not None
+    # Encoding is many times faster than searching.
+    return not text.isascii() and len(text.encode(errors="ignore")) != len(text.encode(errors="replace"))
 
 
 @dataclass(slots=True)
@@ -54,6 +57,9 @@ class Source:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        if not self.path.is_file():
+            cause = "not a regular file; name a saved file" if self.path.exists() else "no such file or folder"
+            raise InputError(self.path, None, cause)
         with self.path.open("rb", buffering=_BLOCK) as raw:
             outer, self._raw = self._raw, raw
             zipped = raw.read(2) == b"\x1f\x8b"
@@ -72,7 +78,7 @@ class Source:
             sample = stream.read(_BLOCK)
             while scan and sample.isascii() and (block := stream.read(_BLOCK)):
                 sample = block
-            if b"\0" not in sample:
+            if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
                 sample += stream.readline(MAX_RECORD)  # so as not to end inside a character
             stream.seek(0)
             try:
@@ -91,7 +97,7 @@ class Source:
                     yield line
                     number += 1
         except InputError as error:
-            raise InputError(self.path, number, error.cause) from None
+            raise InputError(self.path, error.line or (number if number > 1 else None), error.cause) from None
 
     def whole(self) -> str:
         with self.text() as stream:
@@ -104,6 +110,8 @@ class Source:
 
 
 def _encoding(sample: bytes) -> str:
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    # Damaged UTF-8 is valid Windows-1252, and must be reported instead of being read as nonsense.
+    allowed = _ENCODINGS[:-1] if _UTF8_SEQUENCE.search(sample) else _ENCODINGS
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=allowed, threshold=float("inf"))
     fitting = {name for match in matches for name in match.could_be_from_charset}
     return min(fitting, key=_ENCODINGS.index, default="utf_8").replace("utf_8", "utf_8_sig")

@@ -35,7 +35,9 @@ def read(source: Source, options: Options) -> Rows:
     if not "".join(top).strip():
         return
     header = _header(source, top, options)
-    for line, cells in cells_of(source, itertools.chain(top[header.line :], lines), header.separator, header.line):
+    padded = f"{header.separator} " in top[header.line - 1]
+    body = itertools.chain(top[header.line :], lines)
+    for line, cells in cells_of(source, body, header.separator, header.line, padded):
         if isinstance(cells, InputError):
             yield cells
         elif len(cells) < len(header.names) or "".join(cells[len(header.names) :]).strip():
@@ -46,11 +48,11 @@ def read(source: Source, options: Options) -> Rows:
 
 
 def cells_of(
-    source: Source, lines: Iterable[str], separator: str, lines_before: int = 0
+    source: Source, lines: Iterable[str], separator: str, lines_before: int = 0, padded: bool = False
 ) -> Iterator[tuple[int, list[str] | InputError]]:
     """Each row that is not blank, with the line on which it starts."""
     csv.field_size_limit(MAX_RECORD)
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
     while True:
         line = lines_before + reader.line_num + 1
         try:

@@ -15,8 +15,9 @@ Qrels = dict[str, dict[str, int]]  # topic -> document -> grade
 
 MAX_GRADE = 10_000  # trec_eval keeps a counter for every grade up to the highest
 
+_EMPTY = "the file holds no judgements"
 _SEPARATORS = ("\t", ",", ";", None)
-_GRADE = re.compile(r"[-+]?\d{1,18}(?=([.,]0*)?$)")
+_GRADE = re.compile(r"[-+]?\d{1,18}(?=([.,]0*)?([eE]\+?0+)?$)")
 _HEADINGS = (
     re.compile(r"(topic|query|q)(id|no|number)?"),
     re.compile(r"(corpus|doc|document|p|passage|note|patient)(id|no)?"),
@@ -35,7 +36,7 @@ def read_qrels(path: StrPath) -> Qrels:
     lines = data_lines(Source(Path(path)))
     top = list(itertools.islice(lines, TITLE_ROWS))
     if not top:
-        raise InputError(path, None, "the file holds no judgements")
+        raise InputError(path, None, _EMPTY)
     (separator, width, places), skipped = _layout(path, top)
     qrels: Qrels = {}
     for number, line in itertools.chain(top[skipped:], lines):
@@ -52,6 +53,8 @@ def read_qrels(path: StrPath) -> Qrels:
             raise InputError(path, number, "the topic or the document is empty")
         if qrels.setdefault(topic, {}).setdefault(document, int(grade[0])) != int(grade[0]):
             raise InputError(path, number, f"topic {topic} has two grades for this document; keep one")
+    if not qrels:
+        raise InputError(path, None, _EMPTY)
     return qrels
 
 

@@ -99,7 +99,7 @@ def _json(source: Source) -> Iterator[Entry]:
 
 def _table(source: Source) -> Iterator[Entry]:
     """Named columns under a header, or else `id<TAB>text`."""
-    lines = list(data_lines(source))
+    lines = list(data_lines(source, comment="# "))  # `#1` may be an id
     headers = (
         (number, separator, split(line, separator))
         for number, line in lines[: tables.TITLE_ROWS]
