@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import itertools
 import re
 import zlib
 from collections.abc import Iterator
@@ -79,7 +80,8 @@ class Source:
             while scan and sample.isascii() and (block := stream.read(_BLOCK)):
                 sample = block
             if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-                sample += stream.readline(MAX_RECORD)  # so as not to end inside a character
+                # The rest of a UTF-8 character that the block has cut.
+                sample += bytes(itertools.takewhile(lambda byte: 0x80 <= byte < 0xC0, stream.read(3)))
             stream.seek(0)
             try:
                 yield io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape", newline="")

@@ -72,6 +72,11 @@ def test_windows_1252_is_found_far_into_a_table(read):
     assert read("a.csv", ("id,text\n1," + "x" * 200_000 + "\n2,café\n").encode("cp1252"))[1].text == "café"
 
 
+@pytest.mark.parametrize("padding", range(65_530, 65_538))
+def test_a_character_across_the_end_of_the_encoding_sample(read, padding):
+    assert read("a.txt", "x" * padding + "😀é")[0].text[-3:] == "x😀é"
+
+
 def test_a_space_after_each_comma(read):
     assert read("a.csv", 'id, text, ward\n1, "a, b", North\n')[0].metadata == {"ward": "North"}
 
