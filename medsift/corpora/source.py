@@ -76,12 +76,7 @@ class Source:
     def text(self, scan: bool = True) -> Iterator[TextIO]:
         """With `scan`, the encoding is judged at the first byte that is not ASCII, however far in that lies."""
         with self.binary() as stream:
-            sample = stream.read(_BLOCK)
-            while scan and sample.isascii() and (block := stream.read(_BLOCK)):
-                sample = block
-            if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-                # The rest of a UTF-8 character that the block has cut.
-                sample += bytes(itertools.takewhile(lambda byte: 0x80 <= byte < 0xC0, stream.read(3)))
+            sample = _sample(stream, scan)
             stream.seek(0)
             try:
                 yield io.TextIOWrapper(stream, _encoding(sample), errors="surrogateescape", newline="")
@@ -109,6 +104,17 @@ class Source:
         if has_surrogates(text):
             raise InputError(self.path, None, UNDECODABLE)
         return text
+
+
+def _sample(stream: IO[bytes], scan: bool) -> bytes:
+    sample, unbroken = stream.read(_BLOCK), 0
+    # A line past the limit ends the reading anyway, so there is no use in looking beyond it.
+    while scan and sample.isascii() and unbroken <= MAX_RECORD and (block := stream.read(_BLOCK)):
+        sample, unbroken = block, 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return sample
+    rest_of_character = itertools.takewhile(range(0x80, 0xC0).__contains__, stream.read(3))
+    return sample + bytes(rest_of_character)
 
 
 def _encoding(sample: bytes) -> str:
