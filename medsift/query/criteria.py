@@ -1,0 +1,136 @@
+"""From a question's lists to its criteria: the scope of and, or and not, counts, and order in time."""
+
+from dataclasses import replace
+
+from medsift.annotator.annotator import Annotator
+from medsift.query.coordination import completed
+from medsift.query.findings import findings_of, words_of
+from medsift.query.groups import Group, Member
+from medsift.query.measures import measured
+from medsift.query.pieces import Amount, Piece
+from medsift.query.qualifiers import qualified
+from medsift.query.shapes import all_of, any_of, is_filter, is_finding
+from medsift.query.tree import After, And, AtLeast, Near, Node, Not, Or, Same, Where
+
+_DISCHARGE_SECTIONS = ("discharge", "disposition")
+
+
+def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> list[Node]:
+    criteria: list[Node] = []
+    tied = False  # a criterion takes part in one tie, so that the tree stays shallow
+    for group in groups:
+        own = _list(group, annotator, notes)
+        place = next(
+            (place for place in range(-1, -min(len(criteria), 3) - 1, -1) if not is_filter(criteria[place])), 0
+        )
+        if group.tie and place and own and not is_filter(own[0]) and not (tied and place == -1):
+            both = _tied(criteria[place], own.pop(0), group.tie, notes)
+            criteria[place:] = [*both, *criteria[len(criteria) + place + 1 :]]
+            tied = len(both) == 1 and not own
+        else:
+            if group.tie and group.tie.role != "purpose":
+                notes.append(f'"{group.tie.text}" was read as "and".')
+            tied = False
+        criteria += own
+    same = next((group.same for group in groups if group.same), "")
+    together = [each for each in criteria if not is_filter(each) and not isinstance(each, Not | After | AtLeast)]
+    if same and len(together) > 1:
+        shared, grouped = qualified(all_of(together), f"same {same}", ()), {id(each) for each in together}
+        criteria = [shared if id(each) in grouped else each for each in criteria]
+        return list({id(each): each for each in criteria}.values())
+    return criteria
+
+
+def _list(group: Group, annotator: Annotator, notes: list[str]) -> list[Node]:
+    """`or` binds tighter than `and`, and a comma means whichever of the two comes next."""
+    members = completed(group.members, annotator)
+    joiners, following = [], "and"
+    for member in reversed(members):
+        following = member.joiner if member.joiner in ("and", "or") else following
+        joiners.append(following if member.joiner else "and")
+    alternatives: list[list[list[Node]]] = []
+    for member, joiner in zip(members, reversed(joiners), strict=True):
+        if nodes := _member(member, group, annotator, notes):
+            if joiner == "or" and alternatives:
+                alternatives[-1].append(nodes)
+            else:
+                alternatives.append([nodes])
+    if len(alternatives) > 1 and group.negated:
+        notes.append("A negation was applied to each item of the list after it.")
+    elif len(alternatives) > 1 and any(len(each) > 1 for each in alternatives):
+        notes.append('In a list with both "and" and "or", the "or" was applied first.')
+    alone = not group.negated
+    criteria = [
+        node for each in alternatives for node in (each[0] if alone and len(each) == 1 else [any_of(map(all_of, each))])
+    ]
+    if group.count:
+        criteria = [node for criterion in criteria for node in _counted(criterion, group.count)]
+    return [Not(criterion) for criterion in criteria] if group.negated else criteria
+
+
+def _member(member: Member, group: Group, annotator: Annotator, notes: list[str]) -> list[Node]:
+    if member.node is not None:
+        return [Not(member.node) if member.negated else member.node]
+    terms, negated = member.terms, member.negated
+    if terms[0].role == "non" and len(terms) == 2:
+        terms, negated = terms[1:], not negated
+    nodes = (
+        measured(terms, member.amounts, annotator, notes) if member.amounts else findings_of(terms, annotator, notes)
+    )
+    ages, nodes = [node for node in nodes if is_filter(node)], [node for node in nodes if not is_filter(node)]
+    tags = [*member.tags, *["historical:no"] * (group.same == "visit")]
+    if tags:
+        nodes = [qualified(node, ", ".join(tags), ()) for node in nodes]
+    if group.at_discharge:
+        nodes = [_at_discharge(node, annotator) for node in nodes]
+    return [*([Not(all_of(nodes))] if negated and nodes else nodes), *ages]
+
+
+def _at_discharge(node: Node, annotator: Annotator) -> Node:
+    if not is_finding(node):
+        return node
+    sections = frozenset(name for name in annotator.sections if name.startswith(_DISCHARGE_SECTIONS))
+    return Or((Where(node, sections=sections), Near((node, words_of("discharged", annotator)), scope="sentence")))
+
+
+def _counted(node: Node, count: Amount) -> list[Node]:
+    def at_least(least: float) -> Node:
+        return AtLeast(node, int(least), "visit" if count.unit == "visit" else "document") if least >= 2 else node
+
+    nodes = [at_least(bound + (sign == ">")) for sign, bound in count.bounds if sign in ("=", ">", ">=")] or [node]
+    return nodes + [Not(at_least(bound + (sign == "<="))) for sign, bound in count.bounds if sign in ("<", "<=")]
+
+
+def _tied(first: Node, second: Node, tie: Piece, notes: list[str]) -> list[Node]:
+    negations = isinstance(first, Not), isinstance(second, Not)
+    if tie.role == "purpose" or all(negations) or (tie.role == "cause" and any(negations)):
+        notes.append(f'"{tie.text}" was read as "and": that one was for, or due to, the other is not checked.')
+        return [first, second]
+    if tie.role == "cause":
+        notes.append(f'"{tie.text}" was read as "in the same note": the link itself is not checked.')
+        return [Same(And((first, second)), "document")]
+    if isinstance(first, Not):
+        return [second, Not(_timed(first.child, second, tie, notes))]
+    if isinstance(second, Not):
+        return [first, Not(_timed(first, second.child, tie, notes))]
+    return [_timed(first, second, tie, notes)]
+
+
+def _timed(first: Node, second: Node, tie: Piece, notes: list[str]) -> Node:
+    in_order = tie.role == "later" or tie.argument in ("later", "before", "prior to")
+    earlier, later = (first, second) if in_order else (second, first)
+    if tie.amount is None:
+        # A note about a complication names the operation as history, and many notes have no date.
+        notes.append(f'"{tie.text}" was read as: in a later note, or in one that names both, the later as current.')
+        return Or((After(later, earlier, 1), Same(And((Where(later, historical=False), earlier)), "document")))
+    if tie.argument == "of":
+        notes.append(f'"{tie.text}" was read as "after".')
+    after = After(later, earlier)
+    for sign, days in tie.amount.bounds:
+        if sign in (">", ">="):
+            after = replace(after, least=int(days) + (sign == ">"))
+        else:
+            after = replace(after, most=max(int(days) - (sign == "<"), after.least))
+            if sign == "=":
+                notes.append(f'"{tie.text}" was read as "within".')
+    return after

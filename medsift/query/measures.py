@@ -1,0 +1,69 @@
+"""Comparisons with a measurement: `hba1c > 9`, "ejection fraction below 40%"."""
+
+import re
+
+from medsift.annotator.annotator import Annotator, Measure
+from medsift.errors import QueryError
+from medsift.query.amounts import OLDEST, aged
+from medsift.query.findings import findings_of
+from medsift.query.pieces import Piece
+from medsift.query.shapes import all_of
+from medsift.query.tree import Comparison, Node, Value
+
+_LONGEST_NAME = 5  # words
+_YOUNGEST_GUESS = 18
+
+
+def measure_ending(text: str, annotator: Annotator) -> tuple[int, Measure | None]:
+    """The measure that the text's last words name, and where they start. With none, where its last word starts."""
+    starts = [word.start() for word in re.finditer(r"\S+", text)][-_LONGEST_NAME:]
+    for start in starts:
+        number = annotator.vocabulary.named(text[start:])
+        if measure := annotator.measure_named(text[start:]) or (number is not None and annotator.measure(number)):
+            return start, measure
+    return starts[-1], None
+
+
+def value_of(measure: Measure, sign: Comparison, amount: float, unit: str, notes: list[str]) -> Value:
+    # With no unit, the size of the number tells which is meant: a temperature over 101 is in Fahrenheit.
+    converted = measure.convert(amount, unit.replace("percent", "%")) if unit else measure.read(amount, "") or amount
+    if converted is None:
+        raise QueryError(f"this is not measured in {unit}; give the amount in {measure.unit or 'no unit'}")
+    if converted != amount:
+        converted = float(f"{converted:.4g}")
+        notes.append(f"{amount:g} {unit}".strip() + f" was converted to {converted:g} {measure.unit}.")
+    return Value(measure.concept, sign, converted)
+
+
+def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, notes: list[str]) -> list[Node]:
+    """The criteria of terms that amounts follow."""
+    named = list(terms)
+    while len(named) > 1 and named[-1].role in ("light", "close", "alias"):
+        named.pop()
+    start, measure = measure_ending(" ".join(term.text for term in named), annotator)
+    before, length = [], 0
+    for term in named:
+        length += len(term.text) + 1
+        if length <= start:
+            before.append(term)
+    values: list[Node] = []
+    ages: list[Node] = []
+    for piece in amounts:
+        bounds, unit = (piece.amount.bounds, piece.amount.unit) if piece.amount else ((), "")
+        try:
+            if measure:
+                values.append(all_of(value_of(measure, sign, bound, unit, notes) for sign, bound in bounds))
+            elif piece.amount and not unit and named[-1].argument == "problem" and _could_be_an_age(piece):
+                notes.append(f'"{piece.text}" was read as an age.')
+                ages.append(aged(piece.amount))
+            else:
+                raise QueryError(f'values of "{named[-1].text}" are not read from notes')
+        except QueryError as error:
+            notes.append(f'"{piece.text}" was set aside: {error}.')
+    rest = before if values else terms
+    return [*(findings_of(rest, annotator, notes) if rest else ()), *values, *ages]
+
+
+def _could_be_an_age(piece: Piece) -> bool:
+    bounds = piece.amount.bounds if piece.amount else ()
+    return piece.role == "amount" and all(_YOUNGEST_GUESS <= bound <= OLDEST for _, bound in bounds)

@@ -1,0 +1,47 @@
+"""The one door from what a user typed to a query tree."""
+
+from dataclasses import dataclass, field
+
+from medsift.annotator.annotator import Annotator
+from medsift.errors import QueryError
+from medsift.query.english import read_english
+from medsift.query.shapes import EVERYTHING
+from medsift.query.spelling import respelled
+from medsift.query.syntax import is_strict, straighten
+from medsift.query.tree import Node
+
+MAX_QUESTION = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """With several criteria, the tree is an And of them in the order asked."""
+
+    tree: Node
+    strict: bool
+    notes: tuple[str, ...]  # each thing that was set aside or assumed
+    _text: str = field(repr=False, compare=False)
+    _annotator: Annotator = field(repr=False, compare=False)
+
+    @property
+    def suggestion(self) -> str | None:
+        """The question with a misspelled name mended. It takes milliseconds, so it is made only when asked for."""
+        return None if self.strict else respelled(self._text, self._annotator)
+
+
+def read_query(text: str, annotator: Annotator, plain: bool = False) -> Reading:
+    """`plain` reads the text as English even if it looks like the query language."""
+    if len(text) > MAX_QUESTION:
+        raise QueryError(f"a question may have {MAX_QUESTION:,} characters, and this has {len(text):,}; shorten it")
+    notes: list[str] = []
+    strict = not plain and is_strict(text)
+    if strict:
+        # lark takes longer to import than hundreds of plain questions take to read.
+        from medsift.query.strict import read_strict
+
+        tree = read_strict(text, annotator, notes)
+    else:
+        tree = read_english(straighten(text), annotator, notes)
+    if tree is EVERYTHING:
+        notes.append("The question names no criterion, so everyone matches.")
+    return Reading(tree, strict, tuple(dict.fromkeys(notes)), text, annotator)

@@ -1,0 +1,9 @@
+"""Reads this package's data files."""
+
+from importlib.resources import files
+
+
+def rows(name: str) -> list[list[str]]:
+    """The tab-separated rows of a data file, without comments and blank lines."""
+    text = (files("medsift.query") / "data" / name).read_text(encoding="utf-8")
+    return [line.split("\t") for line in text.splitlines() if line.strip() and not line.startswith("#")]

@@ -1,0 +1,130 @@
+"""PubMed's field tags and ours: how a tag turns the text before it into a node."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from medsift.errors import QueryError
+from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.filters import between, period
+from medsift.query.shapes import phrase_of
+from medsift.query.tree import Concept, Field, Filter, Near, Node, Or, Phrase, Where
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    reads: Literal["words", "concept", "heading", "substance", "subheading", "column", "date"]
+    fields: frozenset[Field] | None = None
+    expansion: Literal["subtypes", "hierarchy", "none"] = "none"
+    column: str = ""
+    gap: int | None = None
+
+
+WORDS = Tag("words")
+MAJOR_FIELDS: frozenset[Field] = frozenset({"title", "codes"})
+_TAGS = {
+    "tw|text word|all|all fields": WORDS,
+    "ti|title": Tag("words", frozenset({"title"})),
+    "ab|abstract": Tag("words", frozenset({"abstract"})),
+    "tiab|title/abstract": Tag("words", frozenset({"title", "abstract"})),
+    "concept": Tag("concept", expansion="subtypes"),
+    "noexp": Tag("concept"),
+    "mh|mesh|mesh terms": Tag("heading", expansion="hierarchy"),
+    "majr|mesh major topic": Tag("heading", MAJOR_FIELDS, "hierarchy"),
+    "nm|rn|supplementary concept": Tag("substance"),
+    "sh|subheading|mesh subheading": Tag("subheading"),
+    "au|author": Tag("column", column="authors"),
+    "ta|journal": Tag("column", column="journal"),
+    "pt|publication type": Tag("column", column="publication_types"),
+    "la|lang|language": Tag("column", column="language"),
+    "pmid|uid": Tag("column", column="id"),
+    "dp|pdat|date - publication": Tag("date"),
+}
+TAGS = {name: tag for names, tag in _TAGS.items() for name in names.split("|")}
+
+CONCEPT_ID = re.compile(r"(?i:mesh):[CDcd]\d+\S*|[A-Z][A-Z\d_]+:\S+")
+_NAME_AND_KEY = re.compile(r"(.*) \((\S+:.+)\)")
+_INITIALS = re.compile(r".* (?:[A-Z]{1,3}|[a-z]{1,2})")
+
+
+def tag_named(text: str) -> Tag | None:
+    """The tag written between square brackets, with its option: `mh:noexp`, `tiab:~3`."""
+    name, _, option = (part.strip() for part in text.lower().partition(":"))
+    tag = TAGS.get(name)
+    if tag is None or not option:
+        return tag
+    if tag.reads in ("concept", "heading", "subheading") and option == "noexp":
+        return replace(tag, expansion="none")
+    if tag.reads == "words" and re.fullmatch(r"~\s*\d{1,4}", option):
+        return replace(tag, gap=int(option[1:]))
+    raise QueryError(f"[{name}] has no option {option}; write [{name}] alone, [mh:noexp] or [tiab:~3]")
+
+
+class UnknownConceptError(QueryError):
+    pass
+
+
+def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Node:
+    node: Node
+    match tag.reads:
+        case "column":
+            return _column(tag.column, text.strip())
+        case "date":
+            first, _, last = text.replace("..", ":").partition(":")
+            return between("date", period(first.rstrip("*"))[0], period((last or first).rstrip("*"))[1])
+        case "subheading":
+            return Filter("subheadings", "=", text.strip())
+        case "concept" | "heading":
+            node = Concept(_concept(text, tag, vocabulary, notes), tag.expansion)
+        case "substance":
+            number = vocabulary.named(text)
+            node = phrase_of(text) if number is None else Concept(number, "none")
+        case "words":
+            node = phrase = phrase_of(text)
+            if tag.gap is not None and len(phrase.words) > 1:
+                node = Near(tuple(Phrase((word,)) for word in phrase.words), tag.gap)
+    return Where(node, fields=tag.fields) if tag.fields else node
+
+
+def named(text: str, tag: Tag, vocabulary: Vocabulary) -> int | None:
+    """A heading is the whole MeSH descriptor, where a concept may be one narrower sense of it."""
+    number = vocabulary.heading(text) if tag.reads == "heading" else None
+    return vocabulary.named(text) if number is None else number
+
+
+def _concept(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> int:
+    """By its name, its id, or both as in `Cold (MESH:D003139)`."""
+    if (number := named(text, tag, vocabulary)) is not None:
+        return number
+    if CONCEPT_ID.fullmatch(text):
+        number = vocabulary.number(text.upper() if text.lower().startswith("mesh:") else text)
+        if number is None:
+            raise QueryError(f"no concept has the id {text}; look it up with `medsift ontology find`")
+        return number
+    if (both := _NAME_AND_KEY.fullmatch(text)) and (number := vocabulary.number(both[2])) is not None:
+        if both[1] != vocabulary.concept(number).name:
+            raise QueryError(f"{both[2]} is {vocabulary.concept(number).name}; keep either the name or the id")
+        return number
+    heading, slash, subheading = text.rpartition("/")
+    if slash and (number := named(heading, tag, vocabulary)) is not None:
+        notes.append(subheadings_set_aside(heading, subheading))
+        return number
+    raise UnknownConceptError(
+        f'no concept is named "{text}"; look it up with `medsift ontology find`, or search for the words with [tw]'
+    )
+
+
+def subheadings_set_aside(heading: str, subheadings: str) -> str:
+    return f"The subheading ({subheadings}) of {heading} was set aside: the heading matches with any."
+
+
+def _column(column: str, text: str) -> Node:
+    if column == "language":
+        # MEDLINE's codes are the first three letters of a language's English name, with few exceptions.
+        return Filter(column, "=", {"japanese": "jpn"}.get(text.lower(), text[:3] + "*"))
+    if column != "authors" or "*" in text:
+        return Filter(column, "=", text)
+    name = " ".join(text.replace(",", " ").replace(".", "").split())
+    if _INITIALS.fullmatch(name):
+        return Filter(column, "=", f"{name}*")
+    return Or((Filter(column, "=", name), Filter(column, "=", f"{name} *")))
