@@ -1,6 +1,6 @@
 """What the annotator finds in a batch of texts, as arrays: the form in which the index stores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -48,6 +48,9 @@ VALUE = np.dtype(
     ]
 )
 
+# Per token, the cue that governs it: how many tokens back it starts (negative if ahead), and its size (0 for none).
+CUE = np.dtype([("back", np.int16), ("size", np.uint8)])
+
 
 @dataclass(frozen=True, slots=True)
 class Annotations:
@@ -58,3 +61,5 @@ class Annotations:
     values: Array  # VALUE, ordered by `first`; notes only
     age: Array  # per text, float32: the patient's stated age in years, or NaN; notes only
     sex: Array  # per text, uint8: 0 unknown, 1 female, 2 male; notes only
+    cues: Array = field(default_factory=lambda: np.zeros(0, CUE))
+    kind: Literal["note", "article"] = "note"

@@ -1,0 +1,159 @@
+"""Measurements in notes: a named measure, the number after it, and its unit."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START, VALUE
+from medsift.annotator.names import Names
+from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up, phrase_table, value_of
+from medsift.annotator.rules import Rules
+from medsift.annotator.stream import NUMBER, PROBLEM
+from medsift.arrays import Array
+from medsift.jit import kernel
+from medsift.text.tokens import COMMA, Tokens
+
+FILLER = 0  # as a value in the table of triggers; a measure's is its place plus one
+_MOST_FILLERS = 7
+_AMOUNT = r"(\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)"
+_READING = re.compile(rf"{_AMOUNT}(?:\s*%?\s*(-|to|/|over)\s*{_AMOUNT})?(/\d|[:-]\d|[a-z]?\d)?\s*", re.IGNORECASE)
+_NO_MEASUREMENT = re.compile(
+    r"(?:mg|mcg|meq|g|gm|grams?|units?|iu|ml|cc|l|liters?|tabs?|tablets?)\b(?!\s*(?:/|per|%))"
+    r"|-?(?:hours?|hrs?|days?|weeks?|months?|years?|times|x|am|pm|a\.m|p\.m|st|nd|rd|th|cm|mm(?!\s*(?:hg|/|per)))\b|\+",
+    re.IGNORECASE,
+)
+
+
+def _plain(unit: str) -> str:
+    return re.sub(r"[\s.°^]", "", unit.lower().replace(" per ", "/")).replace("µ", "u").replace("μ", "u")
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """Something measured, with its standard unit."""
+
+    concept: int
+    unit: str
+    least: float  # what is possible in a living patient; a number outside is not this measure
+    most: float
+    conversions: Mapping[str, tuple[float, float]]  # another unit -> its factor and offset
+    paired: bool  # written "120/80", of which this is the first number
+
+    def convert(self, amount: float, unit: str = "") -> float | None:
+        """The amount in the standard unit, or None if the unit is not one of this measure's."""
+        if _plain(unit) in ("", _plain(self.unit)):
+            return amount
+        factor, offset = self.conversions.get(_plain(unit), (0.0, 0.0))
+        return amount * factor + offset if factor else None
+
+    def read(self, amount: float, rest: str) -> float | None:
+        """The value of a number that `rest` follows, or None if it cannot be this measure."""
+        plain = _plain(rest)
+        written = [unit for unit in (_plain(self.unit), *self.conversions) if unit and plain.startswith(unit)]
+        written = [unit for unit in written if len(unit) > 2 or re.match(rf"\W*{re.escape(unit)}(?![a-z])", rest, re.I)]
+        if not written and _NO_MEASUREMENT.match(rest):
+            return None
+        # With no unit, a temperature of 98.6 or a platelet count of 250,000 still tells which is meant.
+        for unit in [max(written, key=len)] if written else ["", *(unit for unit in self.conversions if "?" in unit)]:
+            value = self.convert(amount, unit)
+            if value is not None and self.least <= value <= self.most:
+                return value
+        return None
+
+
+def compile_measures(rules: Rules, names: Names) -> tuple[Array, list[list[Any]]]:
+    triggers: dict[tuple[int, ...], int] = {}
+    measures: list[list[Any]] = []
+    for line in rules.lines("measures"):
+        if line.group == "fillers":
+            triggers |= {tuple(names.morphology.codes(phrase)): FILLER for phrase in line.phrases()}
+            continue
+        phrases, target, unit, span, others = line.cells(4, 5)
+        try:
+            least, most = map(float, span.split(" to "))
+            listed = [re.split(" = | [+] ", other) for other in line.phrases(others)]
+            conversions = {_plain(name): (float(factor), float(*offset or "0")) for name, factor, *offset in listed}
+        except (ValueError, TypeError):
+            raise line.error("must read: names; concept; unit; LEAST to MOST; other unit = FACTOR + OFFSET") from None
+        if (concept := names.resolve(line, target)) is not None:
+            measures.append([concept, unit, least, most, conversions, line.group == "paired"])
+            triggers |= {tuple(names.morphology.codes(phrase)): len(measures) for phrase in line.phrases(phrases)}
+    return phrase_table(list(triggers), triggers.values()), measures
+
+
+@kernel
+def _trigger_at(stream: Array, first: int, triggers: Array) -> tuple[int, int]:
+    code, stop, found = EMPTY, 0, MISSING
+    for at in range(first, len(stream) - 1):
+        if at > first and stream[at].context & SENTENCE_START:
+            break
+        code = extend(code, stream[at].key)
+        value = look_up(triggers, code)
+        if value == MISSING:
+            break
+        if value >= 0:
+            stop, found = at + 1, value
+    return stop, found
+
+
+@kernel
+def _candidates(stream: Array, triggers: Array) -> Array:
+    """Rows of a measure's first token, the number's token and the measure's place."""
+    rows, count, first = np.empty((len(stream) // 2 + 1, 3), np.int32), 0, 0
+    while first < len(stream) - 1:
+        at, measure = _trigger_at(stream, first, triggers)
+        if measure <= FILLER:
+            first = max(at, first + 1)
+            continue
+        stop = at
+        for _ in range(_MOST_FILLERS if not (stream[at].joined and stream[at].kind & PROBLEM) else 0):
+            if stream[at].context & CLAUSE_START or (stream[at].gap & COMMA and at == stop and at - first == 1):
+                break
+            if stream[at].traits & NUMBER:
+                rows[count, 0], rows[count, 1], rows[count, 2] = first, at, measure - 1
+                count += 1
+                break
+            at, filler = _trigger_at(stream, at, triggers)
+            if filler != FILLER:
+                break
+        first = stop
+    return rows[:count]
+
+
+@dataclass(frozen=True, slots=True)
+class MeasureReader:
+    triggers: Array
+    measures: list[Measure]
+
+    def named(self, codes: list[int]) -> Measure | None:
+        place = value_of(self.triggers, codes)
+        return self.measures[place - 1] if place > FILLER else None
+
+    def read(self, tokens: Tokens, stream: Array) -> Array:
+        rows = _candidates(stream, self.triggers)
+        texts = (np.searchsorted(tokens.text_tokens, rows[:, 0], "right") - 1).tolist()
+        starts, contexts = tokens.start[rows[:, 1]].tolist(), stream["context"][rows[:, 1]].tolist()
+        values = []
+        for (first, number, place), text, start, context in zip(rows.tolist(), texts, starts, contexts, strict=True):
+            measure = self.measures[place]
+            if found := _reading(tokens.texts[text], start, measure):
+                stop = number + int(np.searchsorted(tokens.start[number : tokens.text_tokens[text + 1]][:9], found[1]))
+                values.append((first, stop, measure.concept, context & ~(SENTENCE_START | CLAUSE_START), found[0]))
+        return np.array(values, VALUE)
+
+
+def _reading(text: str, start: int, measure: Measure) -> tuple[float, int] | None:
+    """The value written at `start`, and where its digits end. Of a range, the middle."""
+    found = _READING.match(text, start - (text[start - 1] == "." and not text[start - 2].isalnum()), start + 40)
+    if not found or found[4]:
+        return None  # a date, a time or a code
+    amount, joint = float(found[1].replace(",", "")), (found[2] or "").lower()
+    if joint in ("-", "to") and amount < (upper := float(found[3].replace(",", ""))) < amount * 2:
+        amount = (amount + upper) / 2
+    elif joint in ("/", "over") and not measure.paired:
+        return None
+    value = measure.read(amount, text[found.end() : found.end() + 24])
+    return None if value is None else (value, found.end(3 if joint else 1))

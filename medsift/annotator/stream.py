@@ -1,0 +1,123 @@
+"""The annotator's working view of a batch: one record per token, which each stage reads and adds to."""
+
+import numpy as np
+
+from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START
+from medsift.arrays import Array
+from medsift.jit import kernel
+from medsift.text.tokens import APOSTROPHE, CLOSE, COLON, COMMA, NEWLINE, OPEN, SEMICOLON, SPACE, TEXT_START, Tokens
+
+# Bits of `traits`. The first come from a word's shape, the rest from its classes in words.txt.
+UPPER, TITLE, NUMBER, ACRONYM = (1 << bit for bit in range(4))
+CLASSES = {
+    name: 1 << bit
+    for bit, name in enumerate(
+        (
+            *("article", "definite", "possessive", "pronoun", "verb", "linking", "seen", "and", "or", "contrast"),
+            *("relative", "place", "adjunct", "leading", "affirming", "negator", "adverb", "normal", "honorific"),
+            *("shortened", "answer", "left", "right", "comparing", "vague", "everyday", "site"),
+        ),
+        4,
+    )
+}
+ARTICLE, DEFINITE, POSSESSIVE, PRONOUN, VERB, LINKING, SEEN, AND, OR, CONTRAST = list(CLASSES.values())[:10]
+RELATIVE, PLACE, ADJUNCT, LEADING, AFFIRMING, NEGATOR, ADVERB, NORMAL, HONORIFIC = list(CLASSES.values())[10:19]
+SHORTENED, ANSWER, LEFT_WORD, RIGHT_WORD, COMPARING, VAGUE, EVERYDAY, SITE = list(CLASSES.values())[19:]
+CAPITAL = UPPER | TITLE
+DETERMINER = ARTICLE | DEFINITE | POSSESSIVE
+PREPOSITION = PLACE | ADJUNCT
+FUNCTION = DETERMINER | PREPOSITION | PRONOUN | VERB | AND | OR | CONTRAST | RELATIVE | NEGATOR
+
+# Bits of `kind`: the type of the mention that a token lies in, or "word".
+KINDS = {
+    name: 1 << bit
+    for bit, name in enumerate(
+        ("word", "problem", "chemical", "procedure", "test", "device", "anatomy", "organism", "protein", "other")
+    )
+}
+WORD, PROBLEM, CHEMICAL, PROCEDURE, TEST, DEVICE, ANATOMY, ORGANISM, PROTEIN, OTHER = KINDS.values()
+
+PAUSE = COMMA | COLON | SEMICOLON | OPEN | CLOSE
+NO_ENTRY = -1
+
+# What is known from the spelling alone. A hash stands for a word, so that no list of words need be loaded.
+_SPELLING = [
+    ("key", np.uint64),  # the same for singular and plural, British and American
+    ("root", np.uint64),  # the same throughout a word family
+    ("traits", np.uint32),
+    ("entry", np.int32),  # where its senses start, if it is an abbreviation or ambiguous
+    ("alias", np.uint32),  # the same for an acronym and its plural
+]
+SPELLING = np.dtype((np.record, _SPELLING))
+TOKEN = np.dtype(
+    (
+        np.record,
+        [
+            *_SPELLING,
+            ("at", np.int32),  # in the batch's characters
+            ("size", np.int32),
+            ("gap", np.uint16),
+            ("kind", np.uint16),
+            ("before", np.uint8),  # the characters that touch it
+            ("after", np.uint8),
+            ("context", np.uint8),
+            ("section", np.uint8),
+            ("joined", np.bool_),  # it continues a name
+            ("heading", np.bool_),
+            ("cue_back", np.int16),  # how far back the cue that governs it starts; negative if that lies ahead
+            ("cue_size", np.uint8),
+        ],
+    ),
+    align=True,
+)
+
+
+def stream_of(tokens: Tokens, spellings: Array) -> Array:
+    """`spellings` are those of the surfaces, and lastly that of "not", which stands for the t of "doesn't".
+
+    The stream ends with a spare token that starts a text, so that every stage may look one token ahead.
+    """
+    stream = np.zeros(len(tokens) + 1, TOKEN)
+    where = (tokens.characters, tokens.text_characters, tokens.text_tokens, tokens.start, tokens.end)
+    _fill(stream, spellings, tokens.surface, tokens.gap, *where)
+    return stream
+
+
+@kernel
+def _fill(
+    stream: Array,
+    spellings: Array,
+    surface: Array,
+    gap: Array,
+    characters: Array,
+    text_characters: Array,
+    text_tokens: Array,
+    start: Array,
+    end: Array,
+) -> None:
+    for text in range(len(text_tokens) - 1):
+        base, limit = text_characters[text], text_characters[text + 1]
+        for at in range(text_tokens[text], text_tokens[text + 1]):
+            token, first, stop = stream[at], base + start[at], base + end[at]
+            contracted = gap[at] == APOSTROPHE and stop - first == 1 and characters[first] | 32 == ord("t")
+            word = spellings[len(spellings) - 1 if contracted else surface[at]]
+            token.key, token.root, token.traits = word.key, word.root, word.traits
+            token.entry, token.alias = word.entry, word.alias
+            token.at, token.size, token.gap, token.kind = first, stop - first, gap[at], WORD
+            token.before = min(characters[first - 1], 255) if first > base else 0
+            token.after = min(characters[stop], 255) if stop < limit else 0
+    last = stream[len(stream) - 1]
+    last.gap, last.context, last.entry = TEXT_START | NEWLINE | SPACE, SENTENCE_START | CLAUSE_START, NO_ENTRY
+
+
+@kernel
+def per_token(stream: Array, context: Array, section: Array, cues: Array) -> None:
+    for at in range(len(context)):
+        context[at], section[at] = stream[at].context, stream[at].section
+        cues[at]["back"], cues[at]["size"] = stream[at].cue_back, stream[at].cue_size
+
+
+@kernel
+def opens_segment(stream: Array, at: int) -> bool:
+    """Whether punctuation, or the start of a clause, stands before the token."""
+    return bool(stream[at].gap & PAUSE or stream[at].context & CLAUSE_START)
