@@ -21,3 +21,7 @@ class InputError(MedsiftError):
 
 class QueryError(MedsiftError):
     """A query that cannot be run as written."""
+
+
+class EncoderError(MedsiftError):
+    """The model that makes vectors cannot be had."""

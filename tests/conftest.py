@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,3 +44,37 @@ def medsift_cli(capsys, monkeypatch):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample():
+    import medsift
+
+    return Path(medsift.__file__).parent / "sample"
+
+
+@pytest.fixture(scope="session")
+def sample_index(sample, tmp_path_factory):
+    """The demo's notes and articles, with the real encoder's vectors. Not to be changed."""
+    import medsift
+
+    folder = tmp_path_factory.mktemp("sample") / "demo.idx"
+    with medsift.Index.build(folder, [sample / "notes.jsonl", sample / "articles.jsonl"]) as index:
+        yield index
+
+
+@pytest.fixture
+def index_of(tmp_path):
+    """Builds an index from rows, or from texts, whose ids are then their places."""
+    import medsift
+
+    folders = []
+
+    def build(*documents, kind=None, vectors=False):
+        rows = [{"id": str(at), "text": row} if isinstance(row, str) else row for at, row in enumerate(documents)]
+        folders.append(tmp_path / f"{len(folders)}.idx")
+        return medsift.Index.build(folders[-1], rows, medsift.Reading(kind), vectors=vectors)
+
+    yield build
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)  # each holds a copy of the vocabulary

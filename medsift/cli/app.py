@@ -5,7 +5,14 @@ import sys
 
 import typer
 
+from medsift.cli.cohort import cohort
+from medsift.cli.demo import demo
 from medsift.cli.eval import evaluate
+from medsift.cli.index import index
+from medsift.cli.info import info
+from medsift.cli.output import note
+from medsift.cli.run import run
+from medsift.cli.search import search
 from medsift.errors import MedsiftError, UsageError
 
 app = typer.Typer(
@@ -15,6 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' text
 )
+for command in (demo, index, info, search, cohort, run):
+    app.command()(command)
 app.command("eval")(evaluate)
 
 
@@ -26,5 +35,5 @@ def main() -> None:
     except (MedsiftError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         cause = f"{error.filename}: {error.strerror}" if named and isinstance(error, OSError) else str(error)
-        print(f"medsift: {cause}", file=sys.stderr)
+        note(f"medsift: {cause}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,86 @@
+"""`medsift index`"""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from medsift.cli.options import IndexFolder
+from medsift.cli.output import counted, note, progress
+from medsift.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from medsift.api.building import Changes
+
+_WHY = {"note": "read for what is denied or said of others", "article": "rows with a title or abstract and no patient"}
+
+
+def index(
+    folder: IndexFolder,
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="PATH...", help="Files and folders. With none, the vectors are finished.")
+    ] = None,
+    vectors: Annotated[
+        bool, Option(" /--no-vectors", show_default=False, help="Index words and concepts only.")
+    ] = True,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_FOLDER", help="Another sentence-transformers encoder.")
+    ] = None,
+    kind: Annotated[Literal["note", "article"] | None, Option(help="Do not decide it from the columns.")] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="FIELD=COLUMN", help="As in text=NOTE_TEXT. Repeatable.")
+    ] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 03/04/2021.")] = None,
+    source: Annotated[str | None, Option(metavar="NAME", help="Put NAME: before ids, to keep two sites apart.")] = None,
+    rules: Annotated[
+        Path | None, Option(metavar="FOLDER", help="A site's own annotation rules, for a new index.")
+    ] = None,
+    skip_bad: Annotated[bool, Option("--skip-bad", help="List bad records and go on, instead of stopping.")] = False,
+) -> None:
+    """Create an index, or add and replace documents."""
+    from medsift.api.building import Reading, update
+    from medsift.api.index import Index
+
+    if not paths:
+        Index.open(folder).close()
+    if not all("=" in pair for pair in column or ()):
+        raise UsageError("--column takes FIELD=COLUMN, as in text=NOTE_TEXT")
+    bad, started = 0, time.monotonic()
+
+    def on_bad(error: InputError) -> None:
+        nonlocal bad
+        bad += 1
+        note(f"skipped {error}")
+
+    def on_searchable(changes: "Changes") -> None:
+        for its_kind, count in changes.kinds.items():
+            note(
+                f"Read {counted(count, its_kind)}" + (f" ({_WHY[its_kind]}; --kind changes that)." if not kind else ".")
+            )
+        skipped = f", skipped {counted(bad, 'bad record')}" if bad else ""
+        done = f"Added {changes.added:,}, replaced {changes.replaced:,}, left {changes.unchanged:,} unchanged{skipped}"
+        note(f"{done}, in {time.monotonic() - started:.1f} s. {folder} can be searched now.")
+
+    columns = {field: name for field, _, name in (pair.partition("=") for pair in column or ())}
+    reading = Reading(
+        kind,
+        columns,
+        date_order,
+        source,
+        on_bad if skip_bad else None,
+        lambda path, why: note(f"passed over {path}: {why}"),
+    )
+    with progress() as show:
+        changes = update(
+            folder,
+            paths or (),
+            reading,
+            vectors=vectors,
+            model=model,
+            rules=rules,
+            on_progress=show,
+            on_searchable=on_searchable,
+        )
+    if changes.encoded:
+        note(f"Made the vectors of {counted(changes.encoded, 'document')}; {time.monotonic() - started:.1f} s in all.")

@@ -1,0 +1,137 @@
+"""Every patient, visit or note that meets some criteria: an exact set, never a top k."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medsift.arrays import Array, offsets_of
+from medsift.cohorts.criterion import Criterion, State
+from medsift.cohorts.export import export
+from medsift.cohorts.member import Finding, Member, first_known
+from medsift.cohorts.report import cohort_report
+from medsift.corpora.source import StrPath
+from medsift.errors import MedsiftError
+from medsift.indexer.analysis import SEXES
+from medsift.query.printing import to_text
+from medsift.query.tree import And, Node, Unit
+from medsift.search.engine import Engine
+from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
+from medsift.search.matching import Scope
+from medsift.search.ranking import qualifying
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one more criterion does to those that met the ones before."""
+
+    criterion: str
+    remaining: int
+    failed: int
+    unknown: int  # left out only because an age, a sex or a date is not known
+    states: dict[State, int]  # of those before this step; empty for a filter
+
+
+class Cohort:
+    """Its size and ids are ready at once. Attrition, members and evidence are worked out when first asked for."""
+
+    def __init__(
+        self, engine: Engine, question: str, tree: Node, unit: Unit, include_possible: bool, notes: Sequence[str] = ()
+    ) -> None:
+        snapshot = engine.snapshot
+        if snapshot.live_count and not snapshot.has_notes:
+            raise MedsiftError(
+                "the index holds only articles; search them, or index patients' records with --kind note"
+            )
+        self.tree, self.unit, self.include_possible = tree, unit, include_possible
+        self.question, self.notes = question, tuple(dict.fromkeys(notes))
+        self._engine, self._units = engine, engine.charts[unit]
+        self._whole = tree if isinstance(tree, And) else And((tree,))
+        self._documents = snapshot.live & snapshot.is_note
+        self._matcher = engine.matcher(self._documents)
+        self._scope = Scope(unit, Demands(AFFIRMED_OR_POSSIBLE if include_possible else AFFIRMED))
+        self._held = self._matcher.holds(self._whole, self._scope)
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._held))
+
+    def __repr__(self) -> str:
+        return f"Cohort({len(self)} of {self.population} {self.unit}s: {self.reading})"
+
+    @property
+    def reading(self) -> str:
+        """The criteria in the query language, to be corrected and run again."""
+        return to_text(self.tree, self._engine.snapshot.vocabulary)
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return sorted(np.flatnonzero(self._held).tolist(), key=self._units.ids.__getitem__)
+
+    @property
+    def ids(self) -> list[str]:
+        return [self._units.ids[number] for number in self._numbers]
+
+    @property
+    def population(self) -> int:
+        return int(np.count_nonzero(self._units.holding(self._documents)))
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        scope = self._matcher.beside_filters(self._whole, self._scope)
+        return [Criterion(self._engine, self._matcher, part, scope, self._held) for part in self._whole.parts]
+
+    @cached_property
+    def attrition(self) -> list[Step]:
+        steps, before = [], self._units.holding(self._documents)
+        for count, criterion in enumerate(self.criteria, 1):
+            so_far = And(self._whole.parts[:count])
+            held = before & self._matcher.holds(so_far, self._scope)
+            perhaps = before & self._matcher.holds(so_far, replace(self._scope, unknown_passes=True))
+            states = {} if criterion.is_filter else criterion.state_counts(before)
+            remaining, failed, unknown = (
+                int(mask.sum()) for mask in (held, before & ~perhaps & ~held, perhaps & ~held)
+            )
+            steps.append(Step(criterion.text, remaining, failed, unknown, states))
+            before = held
+        return steps
+
+    def __iter__(self) -> Iterator[Member]:
+        """In order of id."""
+        charts, units = self._engine.charts, self._units
+        proofs = [proof for criterion in self.criteria for proof in criterion.proofs]
+        qualifies = qualifying(self._engine, proofs, self._matcher.documents(self._whole, self._scope), self.unit)
+        documents = np.flatnonzero(self._documents & self._held[units.of])
+        documents = documents[np.lexsort((charts.date[documents], units.of[documents]))]
+        offsets = offsets_of(units.count(documents))
+        for number in self._numbers:
+            own = documents[offsets[number] : offsets[number + 1]]
+            yield self._member(number, own, own[qualifies[own]])
+
+    def export(self, path: StrPath, evidence: bool = False, study_ids: StrPath | None = None) -> None:
+        """Writes a .csv or .xlsx file. `study_ids` is the file that keeps the key from them to the real ids."""
+        export(self, Path(path), evidence, Path(study_ids) if study_ids else None)
+
+    def to_dict(self, evidence: bool = False) -> dict[str, Any]:
+        return cohort_report(self, evidence)
+
+    def _member(self, number: int, documents: Array, qualifying: Array) -> Member:
+        charts, snapshot = self._engine.charts, self._engine.snapshot
+        dates = [datetime.date.fromordinal(day) for day in charts.date[qualifying].tolist() if day]
+        return Member(
+            id=self._units.ids[number],
+            patient_id=charts["patient"].ids[charts["patient"].of[documents[0]]],
+            sex=SEXES[charts.sex[documents[0]]],
+            age=first_known(charts.age[qualifying]),
+            first_date=dates[0] if dates else None,
+            last_date=dates[-1] if dates else None,
+            document_ids=tuple(map(snapshot.id_of, qualifying.tolist())),
+            findings=tuple(
+                Finding(snapshot, criterion, number, documents)
+                for criterion in self.criteria
+                if not criterion.is_filter
+            ),
+        )

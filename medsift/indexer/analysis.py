@@ -1,0 +1,99 @@
+"""Documents to their annotated, forward form."""
+
+import contextlib
+import datetime
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from medsift.annotator.annotations import CLAUSE_START, MENTION, NO_CONCEPT, SENTENCE_START, Annotations
+from medsift.annotator.annotator import Annotator
+from medsift.arrays import Array
+from medsift.corpora.document import Document, Sex
+from medsift.indexer.fields import CODE_SEPARATOR, CODES, field_texts
+from medsift.indexer.forward import FACTS, FIELDS, LABELS, Forward
+from medsift.ontology.vocabulary import Vocabulary
+from medsift.text.forms import fold
+from medsift.text.tokens import tokenize
+
+SEXES: tuple[Sex | None, ...] = (None, "female", "male")
+
+
+def annotate_documents(documents: Sequence[Document], annotator: Annotator) -> Annotations:
+    """Documents of one kind. Field f of document d is text `d * FIELDS + f` of the result."""
+    tokens = tokenize([text for document in documents for text in field_texts(document)])
+    found = annotator.annotate(tokens, documents[0].kind)
+    if any(document.codes for document in documents):
+        return _with_codes(found, documents, annotator.vocabulary)
+    return found
+
+
+def analyse(documents: Sequence[Document], serials: Sequence[int], annotator: Annotator) -> Forward:
+    found = annotate_documents(documents, annotator)
+    facts = np.zeros(len(documents), FACTS)
+    facts["serial"] = serials
+    facts["date"] = [_day(document.date) for document in documents]
+    facts["birth_date"] = [_day(document.birth_date) for document in documents]
+    facts["sex"] = [SEXES.index(document.sex) for document in documents]
+    facts["stated_sex"] = found.sex.reshape(-1, FIELDS).max(axis=1)
+    ages = np.array([_age_column(document) for document in documents])
+    facts["stated_age"] = np.where(np.isnan(ages), np.fmax.reduce(found.age.reshape(-1, FIELDS), axis=1), ages)
+    return Forward(
+        facts,
+        {name: [getattr(document, name) for document in documents] for name in LABELS},
+        found.tokens.text_tokens,
+        list(map(fold, found.tokens.surfaces)),
+        found.tokens.surface,
+        found.context,
+        found.section,
+        found.mentions[found.mentions["concept"] != NO_CONCEPT],
+        found.values,
+    )
+
+
+def _day(date: datetime.date | None) -> int:
+    return date.toordinal() if date else 0
+
+
+def _age_column(document: Document) -> float:
+    for column, value in document.metadata.items():
+        if column.lower() == "age":
+            with contextlib.suppress(TypeError, ValueError, OverflowError):
+                return float(value) if 0 <= float(value) < 130 else math.nan
+    return math.nan
+
+
+@lru_cache(maxsize=1 << 16)
+def _coded_concept(vocabulary: Vocabulary, code: str) -> int | None:
+    return vocabulary.from_code(code)
+
+
+def _with_codes(found: Annotations, documents: Sequence[Document], vocabulary: Vocabulary) -> Annotations:
+    """Each diagnosis code is a sentence of its own that affirms its concept, whatever it may spell."""
+    tokens, context = found.tokens, found.context.copy()
+    in_codes = np.repeat(np.arange(len(tokens.texts)) % FIELDS == CODES, np.diff(tokens.text_tokens))
+    context[in_codes] = 0
+    coded = []
+    for place, document in enumerate(documents):
+        base, limit = tokens.text_tokens[place * FIELDS + CODES : place * FIELDS + CODES + 2]
+        offset = 0
+        for code in document.codes:
+            first, stop = base + np.searchsorted(tokens.start[base:limit], (offset, offset + len(code)))
+            offset += len(code) + len(CODE_SEPARATOR)
+            if first < stop:
+                context[first] = SENTENCE_START | CLAUSE_START
+                if (concept := _coded_concept(vocabulary, code)) is not None:
+                    coded.append((first, stop, concept))
+    added = np.zeros(len(coded), MENTION)
+    added["first"], added["stop"], added["concept"] = np.array(coded, np.int32).reshape(-1, 3).T
+    added["site"] = NO_CONCEPT
+
+    def outside_codes(spans: Array) -> Array:
+        return spans[~in_codes[spans["first"]]]  # type: ignore[no-any-return]
+
+    mentions = np.concatenate([outside_codes(found.mentions), added])
+    mentions = mentions[np.argsort(mentions["first"], kind="stable")]
+    return replace(found, context=context, mentions=mentions, values=outside_codes(found.values))

@@ -1,0 +1,150 @@
+"""The index's SQLite file: documents, settings and the list of its other files. Its transaction is the only commit."""
+
+import datetime
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from medsift.arrays import Array
+from medsift.corpora.document import Document, Kind
+from medsift.errors import MedsiftError
+
+FORMAT_VERSION = 1
+DATABASE = "index.sqlite"
+
+Role = Literal["segment", "vectors"]
+Row = tuple[Any, ...]
+
+# A serial is never used twice, so that segments and vectors can refer to one version of a document.
+_SCHEMA = """
+CREATE TABLE documents (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, patient_id TEXT NOT NULL,
+    visit_id TEXT NOT NULL, date TEXT, type TEXT NOT NULL, sex TEXT, birth_date TEXT, codes TEXT NOT NULL,
+    metadata TEXT NOT NULL, title TEXT NOT NULL, abstract TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE masked (serial INTEGER PRIMARY KEY);
+CREATE TABLE files (name TEXT PRIMARY KEY, role TEXT NOT NULL, kind TEXT NOT NULL);
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
+"""
+_COLUMNS = "id, kind, patient_id, visit_id, date, type, sex, birth_date, codes, metadata, title, abstract, text"
+
+
+def to_row(document: Document) -> Row:
+    return (
+        document.id,
+        document.kind,
+        document.patient_id,
+        document.visit_id,
+        document.date and document.date.isoformat(),
+        document.type,
+        document.sex,
+        document.birth_date and document.birth_date.isoformat(),
+        json.dumps(document.codes) if document.codes else "[]",
+        json.dumps(dict(document.metadata), sort_keys=True, default=str) if document.metadata else "{}",
+        document.title,
+        document.abstract,
+        document.text,
+    )
+
+
+def from_row(row: Row) -> Document:
+    fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
+    for name in ("date", "birth_date"):
+        fields[name] = fields[name] and datetime.date.fromisoformat(fields[name])
+    fields["codes"] = tuple(json.loads(fields["codes"]))
+    fields["metadata"] = json.loads(fields["metadata"])
+    return Document(**fields)
+
+
+@contextmanager
+def database_errors(path: Path) -> Iterator[None]:
+    """A full disk or a damaged file, as a message for the user."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise MedsiftError(f"{path}: {error}") from error
+
+
+class Store:
+    """One connection. Between `begin` and its end, every read sees the same state of the index."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / DATABASE).is_file():
+            raise MedsiftError(f"{folder} is not an index; make one with: medsift index {folder} PATH...")
+        self.folder = folder
+        with database_errors(folder):
+            self.sql = sqlite3.connect(folder / DATABASE, isolation_level=None, check_same_thread=False, timeout=60)
+            self.version: int = self.sql.execute("PRAGMA user_version").fetchone()[0]
+        if self.version > FORMAT_VERSION:
+            self.close()
+            raise MedsiftError(f"{folder} was made by a newer medsift (format {self.version}); upgrade medsift")
+
+    def close(self) -> None:
+        self.sql.close()
+
+    def begin(self) -> None:
+        self.sql.execute("BEGIN")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if not self.version:
+            self.sql.execute("PRAGMA page_size = 16384")
+            self.sql.execute("PRAGMA journal_mode = WAL")
+        self.sql.execute("PRAGMA secure_delete = ON")
+        self.sql.execute("PRAGMA journal_size_limit = 0")
+        self.sql.execute("BEGIN IMMEDIATE")
+        with self.sql:
+            if not self.version:
+                for statement in (*_SCHEMA.split(";"), f"PRAGMA user_version = {FORMAT_VERSION}"):
+                    self.sql.execute(statement)
+            yield
+        self.version = FORMAT_VERSION
+
+    def settings(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value in self.sql.execute("SELECT name, value FROM settings")}
+
+    def set(self, name: str, value: object) -> None:
+        self.sql.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def files(self, role: Role) -> list[tuple[Path, Kind]]:
+        """Oldest first."""
+        listed = self.sql.execute("SELECT name, kind FROM files WHERE role = ? ORDER BY rowid", (role,))
+        return [(self.folder / name, kind) for name, kind in listed]
+
+    def add_file(self, path: Path, role: Role, kind: Kind) -> None:
+        self.sql.execute("INSERT INTO files VALUES (?, ?, ?)", (path.name, role, kind))
+
+    def drop_file(self, path: Path) -> None:
+        self.sql.execute("DELETE FROM files WHERE name = ?", (path.name,))
+
+    def find(self, document_id: str) -> tuple[int, Row] | None:
+        found = self.sql.execute(f"SELECT serial, {_COLUMNS} FROM documents WHERE id = ?", (document_id,)).fetchone()
+        return (found[0], found[1:]) if found else None
+
+    def insert(self, row: Row) -> int:
+        inserted = self.sql.execute(f"INSERT INTO documents ({_COLUMNS}) VALUES ({'?, ' * 12}?)", row)
+        return inserted.lastrowid or 0
+
+    def remove(self, serial: int) -> None:
+        """The document leaves SQLite now, and its segment at the next merge."""
+        self.sql.execute("DELETE FROM documents WHERE serial = ?", (serial,))
+        self.sql.execute("INSERT INTO masked VALUES (?)", (serial,))
+
+    def masked(self) -> Array:
+        return np.array([serial for (serial,) in self.sql.execute("SELECT serial FROM masked")], np.int64)
+
+    def unmask(self, serials: Array) -> None:
+        self.sql.executemany("DELETE FROM masked WHERE serial = ?", zip(serials.tolist(), strict=True))
+
+    def documents(self, serials: Sequence[int]) -> list[Document]:
+        select = f"SELECT {_COLUMNS} FROM documents WHERE serial = ?"
+        return [from_row(self.sql.execute(select, (serial,)).fetchone()) for serial in serials]
+
+    def metadata(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The serial and the other columns of each document that has any."""
+        for serial, columns in self.sql.execute("SELECT serial, metadata FROM documents WHERE metadata != '{}'"):
+            yield serial, json.loads(columns)

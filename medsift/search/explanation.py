@@ -1,0 +1,75 @@
+"""How a question was understood, and why a hit is there, in words."""
+
+import re
+
+import numpy as np
+
+from medsift.indexer.fields import UNAFFIRMED_CONCEPT, UNAFFIRMED_WORD
+from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.printing import to_text
+from medsift.search.ranking import Search
+from medsift.search.stored_text import StoredText
+
+_MOST_EXAMPLES = 3
+_PLURAL_CLASS = re.compile(r"[^,]+([^aeiosu]|ease|ate|ide|ine|one|ure)s")
+
+
+def understanding(search: Search) -> list[str]:
+    question, sources, lines = search.question, search.sources(), []
+    vocabulary = search.engine.snapshot.vocabulary
+    if search.mode != "dense" and sources.get("words"):
+        lines.append(f"words: {', '.join(sources['words'])}")
+    for number, group in sources.get("concepts", {}).items():
+        concept, below = vocabulary.concept(number), len(group.keys) - 1
+        lines.append(f"concept: {concept.name} ({concept.id})" + (f", and {below:,} below it" if below else ""))
+    if question.required is not None:
+        lines.append(f"must meet: {to_text(question.required, vocabulary)}")
+    if search.mode == "hybrid" and question.criteria is not None:
+        lines.append(f"ranked first: {to_text(question.criteria, vocabulary)}")
+    if "vectors" in search.rankers.first:
+        lines.append(f"meaning: by the vectors of {search.engine.snapshot.settings['model']}")
+    return lines
+
+
+def reasons(search: Search, document: int, stored: StoredText) -> list[str]:
+    sources, is_note, lines = search.sources(), stored.document.kind == "note", []
+    unaffirmed = UNAFFIRMED_WORD[stored.contexts] & is_note
+    for label, keys in (("words", stored.term_keys[~unaffirmed]), ("not affirmed", stored.term_keys[unaffirmed])):
+        if held := [form for form, group in sources.get("words", {}).items() if np.isin(group.keys, keys).any()]:
+            lines.append(f"{label}: {', '.join(held)}")
+    mentions = stored.mentions[~(UNAFFIRMED_CONCEPT[stored.mentions["context"]] & is_note)]
+    for number, group in sources.get("concepts", {}).items():
+        found = mentions[np.isin(mentions["concept"], group.keys)]
+        for mention in found[np.sort(np.unique(found["concept"], return_index=True)[1])[:_MOST_EXAMPLES]]:
+            start, end = stored.offsets(mention["first"], mention["stop"])
+            written = " ".join(stored.tokens.texts[stored.field_of(mention["first"])][start:end].split())
+            lines.append(_relation(search.engine.snapshot.vocabulary, written, int(mention["concept"]), number))
+    if vectors := search.rankers.first.get("vectors"):
+        similarity = vectors.scores(np.array([document])).item()
+        lines.append("no vector" if np.isnan(similarity) else f"meaning: similarity {similarity:.2f}")
+    if search.mode == "hybrid":
+        lines += _hybrid_reasons(search, document)
+    return lines
+
+
+def _hybrid_reasons(search: Search, document: int) -> list[str]:
+    lines, head = [], search.hybrid.head
+    if tier := sum(bool(tier[document]) for tier in search.tiers):
+        lines.append("meets the question" + ("" if tier == len(search.tiers) else ", depending on a possible finding"))
+    if not search.matches[document]:
+        lines.append("related: it has none of the question's words or concepts, but is like the best hits")
+    for place in np.flatnonzero(head.documents == document):
+        lines.append("score: " + ", ".join(f"{name} {part[place]:+.2f}" for name, part in head.parts.items()))
+    return lines
+
+
+def _relation(vocabulary: Vocabulary, written: str, found: int, asked: int) -> str:
+    name = vocabulary.concept(asked).name
+    if found == asked:
+        return f'"{written}" names {name}'
+    if asked not in vocabulary.ancestors(found, strict=True):
+        return f"{written} is filed under {name}"
+    if _PLURAL_CLASS.fullmatch(name):
+        singular = " ".join(word.lower() if word[1:].islower() else word for word in name[:-1].split())
+        return f"{written} is {'an' if singular[0].lower() in 'aeiou' else 'a'} {singular}"
+    return f"{written} is a kind of {name}"

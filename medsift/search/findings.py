@@ -1,0 +1,140 @@
+"""Where a finding occurs, given what must be asserted of it."""
+
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from medsift.annotator.annotations import (
+    HISTORICAL,
+    LEFT,
+    OTHER_SUBJECT,
+    RIGHT,
+    STATUS_BITS,
+    STATUSES,
+    Side,
+    Status,
+    Subject,
+)
+from medsift.arrays import Array
+from medsift.errors import QueryError
+from medsift.indexer.fields import TEXT_FIELDS
+from medsift.indexer.segment import Segment
+from medsift.indexer.snapshot import Snapshot
+from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.tree import Concept, Field, Near, Node, Or, Phrase, Value, Where
+from medsift.search.filters import COMPARISONS
+from medsift.search.proximity import near
+from medsift.search.spans import concept_spans, joined, phrase_spans, value_spans
+
+# "Chest pain on exertion" is conditional, and the patient does have it.
+AFFIRMED: frozenset[Status] = frozenset({"present", "conditional"})
+AFFIRMED_OR_POSSIBLE: frozenset[Status] = AFFIRMED | {"possible"}
+ANY_STATUS: frozenset[Status] = frozenset(STATUSES)
+ANY_SUBJECT: frozenset[Subject] = frozenset({"patient", "other"})
+_SIDES = {"left": LEFT, "right": RIGHT, "bilateral": LEFT | RIGHT}
+
+
+@dataclass(frozen=True, slots=True)
+class Demands:
+    """What the Where nodes above a finding ask of it."""
+
+    default_statuses: frozenset[Status] = AFFIRMED  # in notes, when no status is asked for
+    statuses: frozenset[Status] | None = None
+    subjects: frozenset[Subject] | None = None
+    historical: bool | None = None
+    sections: frozenset[str] | None = None
+    fields: frozenset[Field] | None = None
+    side: Side | None = None
+
+    def narrowed(self, where: Where) -> "Demands":
+        asked = {field.name: getattr(where, field.name) for field in fields(where) if field.name != "child"}
+        return replace(self, **{name: value for name, value in asked.items() if value is not None})
+
+
+_NO_DEMANDS = Demands(statuses=ANY_STATUS, subjects=ANY_SUBJECT)
+
+
+def members(vocabulary: Vocabulary, concept: Concept) -> tuple[Array, Array]:
+    """The concepts that a node stands for, and their distances from it."""
+    numbers, distances = vocabulary.descendants(concept.number, concept.expansion != "hierarchy", concept.without)
+    if concept.expansion == "none":
+        # A narrower sense reports its descriptor, so it is not a descendant to the user.
+        own = vocabulary.concept(concept.number).id
+        same = [vocabulary.concept(number).id == own for number in numbers.tolist()]
+        return numbers[same], distances[same]
+    return numbers, distances
+
+
+class Findings:
+    """Remembers what it has found, so it serves one query. Nodes are told apart by identity."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._found: dict[tuple[int, int, Demands | None], tuple[Node, Array]] = {}
+
+    def spans(self, node: Node, segment: Segment, demands: Demands) -> Array:
+        key = id(node), segment.base, demands
+        if key not in self._found:
+            if isinstance(node, Where):
+                spans = self.spans(node.child, segment, demands.narrowed(node))
+            elif isinstance(node, Or):
+                spans = joined([self.spans(part, segment, demands) for part in node.parts])
+            else:
+                spans = self._meeting(self._anywhere(node, segment), segment, demands)
+            self._found[key] = node, spans
+        return self._found[key][1]
+
+    def _anywhere(self, node: Node, segment: Segment) -> Array:
+        key = id(node), segment.base, None
+        if key not in self._found:
+            self._found[key] = node, self._find(node, segment)
+        return self._found[key][1]
+
+    def _find(self, node: Node, segment: Segment) -> Array:
+        match node:
+            case Phrase():
+                return phrase_spans(segment, node.words)
+            case Concept():
+                return concept_spans(segment, members(self._snapshot.vocabulary, node)[0])
+            case Value():
+                compared = COMPARISONS[node.comparison](segment.values["value"], np.float32(node.amount))
+                return value_spans(segment, compared & (segment.values["concept"] == node.number))
+            case Near():
+                parts = (self._part_of_near(part, segment) for part in node.parts)
+                return reduce(lambda left, right: near(segment, left, right, node), parts)
+        raise QueryError("only words, concepts and values, or an OR of them, can be near each other; use AND")
+
+    def _part_of_near(self, part: Node, segment: Segment) -> Array:
+        spans = self.spans(part, segment, _NO_DEMANDS)
+        if isinstance(part, Where):
+            # What the part asked for itself is settled, and must not count against the whole.
+            spans = spans.copy()
+            settled = STATUS_BITS * bool(part.statuses) | OTHER_SUBJECT * bool(part.subjects)
+            spans["context"] &= 0xFF ^ settled
+        return spans
+
+    def _meeting(self, spans: Array, segment: Segment, demands: Demands) -> Array:
+        if not len(spans):
+            return spans
+        kept = _accepted_contexts(demands, segment.kind == "note")[spans["context"]]
+        if demands.side:
+            kept &= spans["side"] & _SIDES[demands.side] == _SIDES[demands.side]
+        if demands.fields is not None:
+            kept &= np.array([field in demands.fields for field in TEXT_FIELDS])[segment.field_at(spans["first"])]
+        if demands.sections is not None:
+            sections = np.array([section in demands.sections for section in self._snapshot.annotator.sections])
+            kept &= sections[segment.section_at(spans["first"])]
+        return spans if kept.all() else spans.compress(kept)
+
+
+@lru_cache(maxsize=256)
+def _accepted_contexts(demands: Demands, in_notes: bool) -> Array:
+    contexts = np.arange(256)
+    statuses = demands.statuses or (demands.default_statuses if in_notes else ANY_STATUS)
+    subjects = demands.subjects or ({"patient"} if in_notes else ANY_SUBJECT)
+    accepted = np.isin(contexts & STATUS_BITS, [STATUSES.index(status) for status in statuses])
+    accepted &= np.where(contexts & OTHER_SUBJECT, "other" in subjects, "patient" in subjects)
+    if demands.historical is not None:
+        accepted &= (contexts & HISTORICAL > 0) == demands.historical
+    return accepted

@@ -1,0 +1,96 @@
+"""The default ranking: fuse words, concepts and vectors; feed the best back into all three; fuse again; smooth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from medsift.arrays import Array
+from medsift.search.bm25f import Ranked, Ranker
+from medsift.search.fusion import contributions, from_neighbours
+from medsift.search.rankers import Rankers
+
+# Fused scores below this are squeezed towards zero, so that none is negative and a tier is worth more than any.
+_KNEE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Fused:
+    """Documents, best first, with the parts that their scores were summed from."""
+
+    documents: Array
+    scores: Array
+    parts: dict[str, Array]
+
+
+class Hybrid:
+    """The head of the ranking is the same however many hits are asked for, so pages and runs agree."""
+
+    def __init__(self, rankers: Rankers, allowed: Array | None, tiers: Sequence[Array]) -> None:
+        """`tiers` are ever narrower masks of documents; each adds one to the scores of its own."""
+        self._rankers, self._settings = rankers, rankers.settings
+        self._allowed, self._tiers = allowed, tiers
+        # Feedback and smoothing help a broad question, and blur a precise one.
+        self._breadth = 1 / (1 + (len(rankers.question.forms) / self._settings.precise_words) ** 2)
+
+    @cached_property
+    def _final(self) -> dict[str, Ranker]:
+        first, count = self._rankers.first, self._settings.feedback_documents
+        if not count:
+            return first
+        fused = self._fuse(first, self._settings.depth)
+        if not len(fused.documents):
+            return first
+        weights = (fused.scores[:count] / fused.scores[0]) ** self._settings.feedback_focus
+        return self._rankers.with_feedback(fused.documents[:count], weights / weights.sum(), self._breadth)
+
+    @cached_property
+    def head(self) -> Fused:
+        depth = self._settings.depth
+        fused = self._fuse(self._final, depth)
+        documents, parts = fused.documents[:depth], {name: part[:depth] for name, part in fused.parts.items()}
+        share = self._settings.smoothing * self._breadth
+        if share and "vectors" in parts and len(documents):
+            own = _fused(parts)
+            vectors = self._rankers.engine.vectors.of(documents)
+            parts["neighbours"] = share * (from_neighbours(own, vectors, self._settings.neighbours) - own)
+        return _ordered(documents, parts)
+
+    def top(self, k: int) -> Ranked:
+        head = self.head
+        if k <= len(head.documents) or len(head.documents) < self._settings.depth:
+            return head.documents[:k], head.scores[:k]
+        deeper = self._fuse(self._final, k)
+        new = np.flatnonzero(~np.isin(deeper.documents, head.documents))[: k - len(head.documents)]
+        tail = deeper.scores[new] * min(1, head.scores[-1] / deeper.scores[new].max(initial=head.scores[-1]))
+        return np.append(head.documents, deeper.documents[new]), np.append(head.scores, tail)
+
+    def _fuse(self, rankers: dict[str, Ranker], depth: int) -> Fused:
+        """Every ranker proposes documents, and every ranker scores them all."""
+        proposed = [ranker.top(depth, self._allowed)[0] for ranker in rankers.values()]
+        for tier in self._tiers:
+            if len(members := np.flatnonzero(tier)) > 2 * depth:
+                proposed += [ranker.top(depth, tier)[0] for ranker in rankers.values()]
+            proposed.append(members[: 2 * depth])
+        documents = np.unique(np.concatenate(proposed))
+        scores = np.array([ranker.scores(documents) for ranker in rankers.values()])
+        added = contributions(scores, self._rankers.weights(list(rankers)), self._settings.fusion, self._settings.depth)
+        parts = dict(zip(rankers, added, strict=True))
+        if self._tiers:
+            parts["criteria"] = np.sum([tier[documents] for tier in self._tiers], axis=0, dtype=float)
+        return _ordered(documents, parts)
+
+
+def _fused(parts: dict[str, Array]) -> Array:
+    total: Array = np.sum([part for name, part in parts.items() if name != "criteria"], axis=0)
+    return total
+
+
+def _ordered(documents: Array, parts: dict[str, Array]) -> Fused:
+    fused = _fused(parts)
+    scores = np.where(fused >= _KNEE, fused, _KNEE**2 / (2 * _KNEE - np.minimum(fused, _KNEE))) + parts.get(
+        "criteria", 0
+    )
+    order = np.argsort(-scores, kind="stable")
+    return Fused(documents[order], scores[order], {name: part[order] for name, part in parts.items()})
