@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from medsift.cli.annotate import annotate
 from medsift.cli.cohort import cohort
 from medsift.cli.demo import demo
 from medsift.cli.eval import evaluate
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' text
 )
-for command in (demo, index, info, search, cohort, run):
+for command in (demo, index, info, search, cohort, run, annotate):
     app.command()(command)
 app.command("eval")(evaluate)
 
