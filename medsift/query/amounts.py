@@ -47,11 +47,12 @@ def _hint() -> re.Pattern[str]:
 @cache
 def _pattern() -> re.Pattern[str]:
     number = rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{0,9}}\.\d+|\d{{1,9}}|{choice(_meanings('number'))})"
+    date = _DATE.replace(" ", "[ ]")
     span, sign, open_end = choice(_meanings("span")), choice(_meanings("sign")), choice(_meanings("open"))
     return re.compile(
         rf"""(?:(?<![\w.])|(?=[<>=\u2264\u2265]))(?:
-          (?P<when>in|on|during|between|{choice(_DATE_SIGNS)})\ (?:the\ years?\ )?(?P<first>{_DATE.replace(" ", "[ ]")})
-            (?:\ ?(?:-|\u2013|to|and|through|until|or)\ ?(?P<last>{_DATE.replace(" ", "[ ]")}))?
+          (?P<when>in|on|during|between|{choice(_DATE_SIGNS)})\ (?:the\ years?\ )?(?P<first>{date})
+            (?:\ ?(?:-|\u2013|to|and|through|until|or)\ ?(?P<last>{date}))?
             (?:\ or\ (?P<onward>later|earlier))?
         | (?:(?:(?:in|within|over|during)\ )?the\ (?:last|past|previous)\ (?:(?P<back>{number})\ )?(?P<back_span>{span}))
         | (?P<which>last|this)\ year

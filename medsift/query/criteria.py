@@ -10,7 +10,7 @@ from medsift.query.measures import measured
 from medsift.query.pieces import Amount, Piece
 from medsift.query.qualifiers import qualified
 from medsift.query.shapes import all_of, any_of, is_filter, is_finding
-from medsift.query.tree import After, And, AtLeast, Near, Node, Not, Or, Same, Where
+from medsift.query.tree import After, And, AtLeast, Concept, Near, Node, Not, Or, Same, Where
 
 _DISCHARGE_SECTIONS = ("discharge", "disposition")
 
@@ -81,6 +81,9 @@ def _member(member: Member, group: Group, annotator: Annotator, notes: list[str]
     tags = [*member.tags, *["historical:no"] * (group.same == "visit")]
     if tags:
         nodes = [qualified(node, ", ".join(tags), ()) for node in nodes]
+    if tags == ["status:allergy"] and len(nodes) == 1:
+        allergy = annotator.vocabulary.named(f"{' '.join(term.text for term in terms)} allergy")
+        nodes = nodes if allergy is None else [Or((Concept(allergy), nodes[0]))]
     if group.at_discharge:
         nodes = [_at_discharge(node, annotator) for node in nodes]
     return [*([Not(all_of(nodes))] if negated and nodes else nodes), *ages]

@@ -7,7 +7,6 @@ from typing import cast
 
 from medsift.annotator.annotations import Side
 from medsift.annotator.annotator import Annotator
-from medsift.query.frames import cut
 from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of, any_of
@@ -16,7 +15,6 @@ from medsift.text.forms import fold, stems
 from medsift.text.tokens import words
 
 _ADJECTIVE = re.compile(r"(?i)(?:..(?:ed|ic|al|ous|ive|ary|ory|ar|ant|ile)|acute|mild|moderate|severe|upper|lower)$")
-_ALLERGY = re.compile(r"^allerg(?:y|ies|ic) to | allerg(?:y|ies)$")
 
 
 def is_adjective(text: str) -> bool:
@@ -97,19 +95,10 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
             # As a modifier, a concept is often an adjective, or sits inside a longer name.
             parts.append(any_of((term.node, words_of(term.text, annotator))))
         else:
-            parts.append(any_of((term.node, *_as_allergen(term, annotator))) if "allerg" in term.text else term.node)
+            parts.append(term.node)
     if unknown:
         notes.append(f'No concept is named "{" ".join(unknown)}", so it was searched for as words.')
     return parts[0] if len(parts) == 1 else Near(tuple(parts), scope="clause")
-
-
-def _as_allergen(term: Piece, annotator: Annotator) -> list[Node]:
-    """A note lists penicillin under its allergies more often than it says "penicillin allergy"."""
-    substance = _ALLERGY.sub("", term.text)
-    pieces = cut(substance, annotator) if substance != term.text else []
-    return [
-        Where(piece.node, statuses=frozenset({"allergy"})) for piece in pieces[:1] if piece.node and len(pieces) == 1
-    ]
 
 
 def _without_light_nouns(terms: list[Piece], notes: list[str]) -> list[Piece]:

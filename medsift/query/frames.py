@@ -10,6 +10,7 @@ from medsift.annotator.annotator import Annotator
 from medsift.ontology.vocabulary import TYPES
 from medsift.query.amounts import choice, find_amounts
 from medsift.query.filters import filter_of
+from medsift.query.names import Name, names_in
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of
 from medsift.query.tables import rows
@@ -25,6 +26,8 @@ _PUNCTUATION = (
     (marks.OPEN, "open"),
 )
 _ANY_PUNCTUATION = marks.CLOSE | marks.COMMA | marks.SEMICOLON | marks.COLON | marks.OPEN
+_BREAKS = frozenset({"and", "or", "not", "link", "purpose", "cause", "earlier", "later", "person"})
+_NO_NAME = Name(0, NO_CONCEPT)
 _FULL_STOP = marks.PERIOD | marks.QUESTION
 
 Meaning = tuple[str, str, Node | None]  # a role, its argument and its node
@@ -74,10 +77,9 @@ class _Cutter:
         self.forms = [fold(surface) for surface in self.surfaces]
         self.starts, self.ends, self.gaps = tokens.start.tolist(), tokens.end.tolist(), [*tokens.gap.tolist(), 0]
         self.shouted = text.isupper()
-        self.mentions: dict[int, tuple[int, int]] = {}
-        for first, stop, concept, _, _, nested, _ in found.mentions.tolist():
-            if not nested and concept != NO_CONCEPT:
-                self.mentions.setdefault(first, (stop, concept))
+        frames = _frames().following
+        breaks = [form in frames and (frames[form].meaning or ("",))[0] in _BREAKS for form in self.forms]
+        self.names = names_in(found, self.forms, breaks, annotator)
         quotes = [Piece("quote", found[0], *found.span()) for found in _QUOTE.finditer(text)]
         self.claims = sorted([*quotes, *find_amounts(text)], key=lambda piece: piece.start, reverse=True)
 
@@ -87,7 +89,10 @@ class _Cutter:
         while at < len(self.forms):
             if at:
                 pieces += self._punctuation(at)
+            name = self.names.get(at, _NO_NAME)
             piece, at = self._piece(at)
+            if piece.role == "concept":
+                pieces += [self._piece(token)[0] for token in name.extras]
             pieces.append(piece)
         return pieces
 
@@ -104,7 +109,10 @@ class _Cutter:
 
     def _piece(self, at: int) -> tuple[Piece, int]:
         """The piece that starts at a token, and the token after it."""
-        mention_stop, concept = self.mentions.get(at, (at, NO_CONCEPT))
+        name = self.names.get(at, _NO_NAME)
+        mention_stop, concept = name.stop, name.concept
+        if name.stop > at + 1 and TYPES[self.types.item(concept)] == "other" and self._is_person(name.stop - 1):
+            mention_stop, concept = 0, NO_CONCEPT  # notes say "pregnant", and not "pregnant women"
         claim = self._claim(at)
         if claim is not None:
             stop = at
@@ -124,6 +132,10 @@ class _Cutter:
                 stop, meaning = at + 1, ("word", "", None)
         start, end = self.starts[at], self.ends[stop - 1]
         return Piece(meaning[0], self.text[start:end], start, end, meaning[1], meaning[2]), stop
+
+    def _is_person(self, at: int) -> bool:
+        frame = _frames().following.get(self.forms[at])
+        return bool(frame and frame.meaning and frame.meaning[0] == "person")
 
     def _claim(self, at: int) -> Piece | None:
         """The quote or amount that starts here. One that started inside an earlier piece has lost to it."""
@@ -147,7 +159,7 @@ class _Cutter:
             ):
                 break
             place = following
-            inside = max(inside, self.mentions.get(stop - 1, (0,))[0])
+            inside = max(inside, self.names.get(stop - 1, _NO_NAME).stop)
             if place.meaning and inside <= stop and self._stands_alone(at, stop, place.meaning[0]):
                 longest = stop, place.meaning
         return longest
