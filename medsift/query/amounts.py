@@ -60,7 +60,7 @@ def _pattern() -> re.Pattern[str]:
         | (?:(?P<lead>in|on|for|lasting|aged?|ages)\ (?:of\ |the\ (?:first\ )?)?)?
             (?:(?P<sign>{sign})\ ?|(?P<between>between|from)\ )?(?P<age>(?:the\ )?ages?\ (?:of\ )?)?(?:the\ first\ )?
             (?P<low>{number})(?:%?\ ?(?:-|\u2013|to|through|(?(between)and|-))\ ?(?P<high>{number}))?
-            (?:/\d+)?(?:\ ?(?P<open>{open_end}))?
+            (?P<second>/\d+)?(?:\ ?(?P<open>{open_end}))?
             (?:[ -]?(?:(?P<span>{span})
               | (?:(?:separate|different|distinct)\ )?(?P<count>{choice(_meanings("count"))})
               | (?P<unit>[a-z\u00b5\u03bc]+/[a-z](?:[\w./]*\w)?|{choice(_meanings("unit"))})))?
@@ -135,7 +135,12 @@ def _amount(said: dict[str, str]) -> tuple[str, str, Node | None, Amount | None]
     if span and lead:
         return "aside", "durations are not read from notes", None, None
     compared = bool(wording or "between" in said)
-    return "amount" if compared else "number", "", None, Amount(bounds, span or said.get("unit", ""))
+    return (
+        "amount" if compared else "number",
+        said.get("second", ""),
+        None,
+        Amount(bounds, span or said.get("unit", "")),
+    )
 
 
 def aged(amount: Amount) -> Node:

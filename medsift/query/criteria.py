@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from medsift.annotator.annotator import Annotator
+from medsift.ontology.vocabulary import TYPES
 from medsift.query.coordination import completed
 from medsift.query.findings import findings_of, words_of
 from medsift.query.groups import Group, Member
 from medsift.query.measures import measured
 from medsift.query.pieces import Amount, Piece
 from medsift.query.qualifiers import qualified
-from medsift.query.shapes import all_of, any_of, is_filter, is_finding
+from medsift.query.shapes import all_of, any_of, children, is_filter, is_finding
 from medsift.query.tree import After, And, AtLeast, Concept, Near, Node, Not, Or, Same, Where
 
 _DISCHARGE_SECTIONS = ("discharge", "disposition")
@@ -24,7 +25,7 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
             (place for place in range(-1, -min(len(criteria), 3) - 1, -1) if not is_filter(criteria[place])), 0
         )
         if group.tie and place and own and not is_filter(own[0]) and not (tied and place == -1):
-            both = _tied(criteria[place], own.pop(0), group.tie, notes)
+            both = _tied(criteria[place], own.pop(0), group.tie, annotator, notes)
             criteria[place:] = [*both, *criteria[len(criteria) + place + 1 :]]
             tied = len(both) == 1 and not own
         else:
@@ -104,8 +105,22 @@ def _counted(node: Node, count: Amount) -> list[Node]:
     return nodes + [Not(at_least(bound + (sign == "<="))) for sign, bound in count.bounds if sign in ("<", "<=")]
 
 
-def _tied(first: Node, second: Node, tie: Piece, notes: list[str]) -> list[Node]:
+def _tied(first: Node, second: Node, tie: Piece, annotator: Annotator, notes: list[str]) -> list[Node]:
     negations = isinstance(first, Not), isinstance(second, Not)
+    if (
+        tie.role == "purpose"
+        and not tie.argument
+        and not any(negations)
+        and _is_done(first, annotator) != _is_done(second, annotator)
+    ):
+        # A chart lists old diagnoses beside every scan. Medication lists seldom give reasons, so drugs are left alone.
+        notes.append(f'"{tie.text}" was read as: in one sentence, or both current in one visit.')
+        together = Same(Where(And((first, second)), historical=False), "visit")
+        return [
+            Or((Near((first, second), scope="sentence"), together))
+            if is_finding(first) and is_finding(second)
+            else together
+        ]
     if tie.role == "purpose" or all(negations) or (tie.role == "cause" and any(negations)):
         notes.append(f'"{tie.text}" was read as "and": that one was for, or due to, the other is not checked.')
         return [first, second]
@@ -117,6 +132,13 @@ def _tied(first: Node, second: Node, tie: Piece, notes: list[str]) -> list[Node]
     if isinstance(second, Not):
         return [first, Not(_timed(first, second.child, tie, notes))]
     return [_timed(first, second, tie, notes)]
+
+
+def _is_done(node: Node, annotator: Annotator) -> bool:
+    """Whether it names a procedure or a test."""
+    if isinstance(node, Concept):
+        return TYPES[annotator.vocabulary.types.item(node.number)] in ("procedure", "test")
+    return any(_is_done(child, annotator) for child in children(node))
 
 
 def _timed(first: Node, second: Node, tie: Piece, notes: list[str]) -> Node:

@@ -10,6 +10,7 @@ from medsift.annotator.annotator import Annotator
 from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of, any_of
+from medsift.query.tables import by_choice
 from medsift.query.tree import Near, Node, Phrase, Where
 from medsift.text.forms import fold, stems
 from medsift.text.tokens import words
@@ -28,16 +29,15 @@ def findings_of(terms: list[Piece], annotator: Annotator, notes: list[str]) -> l
 
 
 def words_of(text: str, annotator: Annotator) -> Node:
-    """A word with its family, or several words as they stand."""
-    forms = tuple(map(fold, words(text))) if not (text.isascii() and text.isalnum()) else (text.lower(),)
-    if len(forms) > 1:
-        return Phrase(forms)
-    family = [forms[0], *annotator.family(forms[0])]
+    """A word with its family, or several words as they stand; and the other wordings of either."""
+    asked = " ".join(map(fold, words(text))) if not (text.isascii() and text.isalnum()) else text.lower()
+    wordings = [asked, *(() if " " in asked else annotator.family(asked))]
+    wordings += filter(None, by_choice("wordings.tsv").get(asked, "").split("|"))
     # A word matches by its stem, so one of each stem is enough.
     distinct: dict[str, str] = {}
-    for stem, form in zip(stems(family), family, strict=True):
-        distinct.setdefault(stem, form)
-    return any_of(Phrase(tuple(form.split())) for form in distinct.values())
+    for stem, wording in zip(stems(wordings), wordings, strict=True):
+        distinct.setdefault(stem, wording)
+    return any_of(Phrase(tuple(wording.split())) for wording in distinct.values())
 
 
 def _wordings(terms: list[Piece]) -> list[list[Piece]]:
@@ -91,14 +91,19 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
         elif term.node is None:
             parts.append(words_of(term.text, annotator))
             unknown.append(term.text)
-        elif len(terms) > 1 and term is not head and term.text.isalpha() and not term.text.isupper():
+        elif (
+            len(terms) > 1
+            and term is not head
+            and (term.argument == "anatomy" or term.text.isalpha() and not term.text.isupper())
+        ):
             # As a modifier, a concept is often an adjective, or sits inside a longer name.
             parts.append(any_of((term.node, words_of(term.text, annotator))))
         else:
             parts.append(term.node)
     if unknown:
-        notes.append(f'No concept is named "{" ".join(unknown)}", so it was searched for as words.')
-    return parts[0] if len(parts) == 1 else Near(tuple(parts), scope="clause")
+        notes.append(f"Searched for as words, since no concept has the name: {', '.join(unknown)}.")
+    # Three things meet by chance less often than two, so they may stand further apart.
+    return parts[0] if len(parts) == 1 else Near(tuple(parts), scope="clause" if len(parts) == 2 else "sentence")
 
 
 def _without_light_nouns(terms: list[Piece], notes: list[str]) -> list[Piece]:

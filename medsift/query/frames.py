@@ -13,7 +13,7 @@ from medsift.query.filters import filter_of
 from medsift.query.names import Name, names_in
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of
-from medsift.query.tables import rows
+from medsift.query.tables import by_choice, rows
 from medsift.query.tree import Concept, Node, Phrase
 from medsift.text import tokens as marks
 from medsift.text.forms import fold
@@ -44,7 +44,8 @@ class _Frames:
 @cache
 def _frames() -> _Frames:
     root = _Frames()
-    for role, argument, pattern in rows("frames.tsv"):
+    kept_whole = [["word", "-", key.replace(" ", "_")] for key in by_choice("wordings.tsv") if " " in key]
+    for role, argument, pattern in (*kept_whole, *rows("frames.tsv")):
         filters = re.findall(r"(age|sex)(:|[<>]=?)(\S+)", argument) if role == "person" else []
         meaning = role, argument.strip("-"), all_of(filter_of(*each) for each in filters) if filters else None
         slots = [slot.rstrip("?").split("|") + [""] * slot.endswith("?") for slot in pattern.split()]
@@ -58,7 +59,7 @@ def _frames() -> _Frames:
 
 @cache
 def _paraphrases() -> tuple[re.Pattern[str], dict[str, str]]:
-    table = {asked: written for choices, written in rows("paraphrases.tsv") for asked in choices.split("|")}
+    table = by_choice("paraphrases.tsv")
     return re.compile(rf"{_QUOTE.pattern}|\b(?:{choice(table)})", re.IGNORECASE), table
 
 
@@ -125,7 +126,7 @@ class _Cutter:
         stop, meaning = self._frame(at)
         if meaning and meaning[0] == "light" and stop == mention_stop:
             meaning = "light", meaning[1], Concept(concept)
-        elif meaning is None or stop < mention_stop:
+        elif meaning is None or stop < mention_stop or (meaning[0] == "word" and stop == mention_stop):
             if concept != NO_CONCEPT:
                 stop, meaning = mention_stop, ("concept", TYPES[self.types.item(concept)], Concept(concept))
             else:
@@ -166,7 +167,7 @@ class _Cutter:
 
     def _stands_alone(self, at: int, stop: int, role: str) -> bool:
         """Not so for `adult-onset`, the A of `type A`, or ALL the leukemia."""
-        if self.gaps[stop] == marks.HYPHEN and role not in ("non", "before", "not", "side", "naive"):
+        if self.gaps[stop] == marks.HYPHEN and role not in ("word", "non", "before", "not", "side", "naive"):
             return False
         capitals = stop == at + 1 and at > 0 and not self.shouted and self.surfaces[at].isupper()
         return not (capitals and role in ("filler", "glue", "link", "person") and len(self.forms[at]) <= 3)

@@ -249,6 +249,7 @@ class _Grouper:
         )
         self._link(piece)
         if piece.argument:
+            self.notes.append(f'What follows "{piece.text}" must be current, and not just history.')
             self._tag_next("historical:no", ("or", "comma"))
 
     def _stay(self, piece: Piece) -> None:
@@ -272,11 +273,17 @@ class _Grouper:
         (latest or self._new_group()).count, self.member = piece.amount, None
 
     def _tie(self, piece: Piece) -> None:
-        if self._latest() is None:
-            if piece.role not in ("purpose", "cause"):
-                self._set_aside(piece, "nothing that can be dated comes before it")
+        if self.joiner == "or" and piece.role == "purpose" and self.groups[-1].members:
             self._link(piece)
-        elif not ((current := self._new_group()).tie and current.tie.amount):
+        elif self._latest() is None:
+            if piece.argument != "loose" and piece.text.lower() != "for":
+                self._set_aside(piece, "no finding comes before it")
+            self._link(piece)
+        elif (current := self._new_group()).tie is None:
+            current.tie = piece
+        elif current.tie.role == piece.role == "purpose":
+            current.tie = replace(current.tie, text=f"{current.tie.text} ... {piece.text}")
+        elif current.tie.amount is None and piece.role != "purpose":
             current.tie = piece
 
     _cause = _purpose = _earlier = _later = _tie

@@ -52,6 +52,8 @@ def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, not
         bounds, unit = (piece.amount.bounds, piece.amount.unit) if piece.amount else ((), "")
         try:
             if measure:
+                if piece.argument:
+                    notes.append(f'"{piece.argument}" was set aside: only the first number of a pair is compared.')
                 values.append(all_of(value_of(measure, sign, bound, unit, notes) for sign, bound in bounds))
             elif piece.amount and not unit and named[-1].argument == "problem" and _could_be_an_age(piece):
                 notes.append(f'"{piece.text}" was read as an age.')

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from typing import cast
 
 from lark import Token
@@ -14,7 +13,7 @@ from medsift.query.parsing import Parsed, at, left_to_right, parse
 from medsift.query.shapes import WILDCARD, Sizes, all_of, any_of, phrase_of
 from medsift.query.strict import near_of
 from medsift.query.syntax import straighten
-from medsift.query.tables import rows
+from medsift.query.tables import by_choice
 from medsift.query.tags import (
     MAJOR_FIELDS,
     TAGS,
@@ -100,11 +99,6 @@ def _numbered(text: str) -> list[tuple[int, str]]:
     return sorted((number, re.sub(r" \(\d+\)$", "", line)) for number, line in lines)
 
 
-@cache
-def _limits() -> dict[str, str]:
-    return {name: line.format(name) for names, line in rows("ovid_limits.tsv") for name in names.split("|")}
-
-
 class _Compiler:
     def __init__(self, annotator: Annotator, ovid: bool) -> None:
         self.vocabulary, self.ovid = annotator.vocabulary, ovid
@@ -126,9 +120,9 @@ class _Compiler:
         name = text.replace('"', "").strip()
         if years := _YEARS.fullmatch(name):
             return filter_of("date", ":", f"{years[1]}..{(years[2] or years[1]).replace('current', '')}")
-        if name in _limits():
-            self.notes.append(f"The limit {name} was read as: {_limits()[name]}")
-            return self.line(_limits()[name])
+        if line := by_choice("ovid_limits.tsv").get(name, "").format(name):
+            self.notes.append(f"The limit {name} was read as: {line}")
+            return self.line(line)
         if name.startswith("(") and name.endswith(")"):
             operators = re.findall(r'"[^"]*"| (and|or) ', text)
             parts = re.split(r' (?:and|or) (?=[^"]*(?:"[^"]*"[^"]*)*$)', text.strip()[1:-1], maxsplit=50)

@@ -73,7 +73,8 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
             first, _, last = text.replace("..", ":").partition(":")
             return between("date", period(first.rstrip("*"))[0], period((last or first).rstrip("*"))[1])
         case "subheading":
-            return Filter("subheadings", "=", text.strip())
+            notes.append(f'Subheadings are not kept apart, so "{text}" was looked for among the indexed headings.')
+            return Where(phrase_of(text), fields=frozenset({"codes"}))
         case "concept" | "heading":
             node = Concept(_concept(text, tag, vocabulary, notes), tag.expansion)
         case "substance":
