@@ -51,7 +51,7 @@ def update(
     on_progress: Callable[[Stage, int, int], object] = _ignore,
     on_searchable: Callable[[Changes], object] = _ignore,
 ) -> Changes:
-    """Documents are committed all together or not at all. Vectors follow, and a later call finishes any that are left."""
+    """Documents are committed all together or not at all. Vectors follow; a later call finishes any left."""
     reading = reading or Reading()
     if model and not vectors:
         raise UsageError("a model is for making vectors; give --model or --no-vectors, not both")

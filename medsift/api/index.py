@@ -111,7 +111,7 @@ class Index:
     def run(
         self, topics: Iterable[tuple[str, str]], k: int = 1000, mode: Mode = "hybrid", **options: Any
     ) -> Iterator[tuple[str, list[tuple[str, float]]]]:
-        """For each topic id and text, read as natural language, its hits' ids and scores. The options are `search`'s."""
+        """For each topic id and text, read as natural language, its hits' ids and scores. Options as `search`."""
         for topic, text in topics:
             try:
                 yield topic, [(hit.id, hit.score) for hit in self.search(text, k, mode, plain=True, **options)]

@@ -11,6 +11,7 @@ from medsift.cli.demo import demo
 from medsift.cli.eval import evaluate
 from medsift.cli.index import index
 from medsift.cli.info import info
+from medsift.cli.ontology import ontology
 from medsift.cli.output import note
 from medsift.cli.run import run
 from medsift.cli.search import search
@@ -26,6 +27,7 @@ app = typer.Typer(
 for command in (demo, index, info, search, cohort, run, annotate):
     app.command()(command)
 app.command("eval")(evaluate)
+app.add_typer(ontology, name="ontology")
 
 
 def main() -> None:

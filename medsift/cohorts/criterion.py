@@ -61,7 +61,7 @@ class Criterion:
 
     @cached_property
     def denials(self) -> list[Proof]:
-        """Of what was asked for itself, or of the very subtype that is affirmed: "no lung cancer" leaves cancer open."""
+        """Of the finding itself, or of the very subtype that is affirmed: "no lung cancer" leaves cancer open."""
         affirmed = np.concatenate([np.zeros(0, np.int64), *map(self._pairs, self._affirmations)])
         stated = {id(proof.leaf) for proof in self._affirmations} & set(map(id, _with_own_status(self._findings)))
         denials = []

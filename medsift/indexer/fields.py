@@ -31,7 +31,7 @@ def field_texts(document: Document) -> tuple[str, str, str, str]:
 class Bm25f:
     """Field weights, saturation and length normalisation. Any values may be used on any index."""
 
-    k1: float = 1.2
+    k1: float = 1.0
     b: float = 0.75
     title: float = 2.0
     abstract: float = 1.0
@@ -57,7 +57,7 @@ class Bm25f:
 
 WORD_SCORING = Bm25f()
 # A concept named once is nearly as telling as one named often.
-CONCEPT_SCORING = Bm25f(k1=0.9)
+CONCEPT_SCORING = Bm25f(k1=0.5)
 
 
 def average_lengths(lengths: Array) -> Array:

@@ -121,11 +121,22 @@ class Findings:
         if demands.side:
             kept &= spans["side"] & _SIDES[demands.side] == _SIDES[demands.side]
         if demands.fields is not None:
-            kept &= np.array([field in demands.fields for field in TEXT_FIELDS])[segment.field_at(spans["first"])]
+            kept &= _in_fields(spans, segment, demands.fields)
         if demands.sections is not None:
             sections = np.array([section in demands.sections for section in self._snapshot.annotator.sections])
             kept &= sections[segment.section_at(spans["first"])]
         return spans if kept.all() else spans.compress(kept)
+
+
+def _in_fields(spans: Array, segment: Segment, wanted: frozenset[Field]) -> Array:
+    """Where a document has no abstract of its own, its text is taken for one."""
+    field = segment.field_at(spans["first"])
+    inside: Array = np.array([name in wanted for name in TEXT_FIELDS])[field]
+    if "abstract" in wanted:
+        abstract = spans["document"] * len(TEXT_FIELDS) + TEXT_FIELDS.index("abstract")
+        lacking = segment.field_tokens[abstract] == segment.field_tokens[abstract + 1]
+        inside |= lacking & (field == TEXT_FIELDS.index("text"))
+    return inside
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from medsift.arrays import Array
-from medsift.jit import kernel
+from medsift.jit import kernel, summing_kernel
 from medsift.search.settings import Fusion
 
 _RANK_CONSTANT = 60
@@ -54,7 +54,20 @@ _SCALES = {"minmax": _min_max, "rrf": _reciprocal_rank, "score-rank": _score_ove
 
 def from_neighbours(scores: Array, vectors: Array, neighbours: int) -> Array:
     """For each document, the mean score of the most similar of the others, weighted by similarity."""
-    return _neighbour_means(scores, vectors @ vectors.T, min(neighbours, len(scores) - 1))
+    return _neighbour_means(scores, _products(vectors), min(neighbours, len(scores) - 1))
+
+
+@summing_kernel
+def _products(vectors: Array) -> Array:
+    # Too small for BLAS, whose threads would cost more to wake than they save.
+    products = np.zeros((len(vectors), len(vectors)), np.float32)
+    for one in range(len(vectors)):
+        for other in range(one):
+            left, right, product = vectors[one], vectors[other], np.float32(0)
+            for dimension in range(len(left)):
+                product += left[dimension] * right[dimension]
+            products[one, other] = products[other, one] = product
+    return products
 
 
 @kernel

@@ -11,7 +11,7 @@ from medsift.search.bm25f import Ranked, Ranker
 from medsift.search.fusion import contributions, from_neighbours
 from medsift.search.rankers import Rankers
 
-# Fused scores below this are squeezed towards zero, so that none is negative and a tier is worth more than any.
+# Fused scores below this are squeezed towards zero, so that none is negative.
 _KNEE = 0.05
 
 
@@ -28,10 +28,10 @@ class Hybrid:
     """The head of the ranking is the same however many hits are asked for, so pages and runs agree."""
 
     def __init__(self, rankers: Rankers, allowed: Array | None, tiers: Sequence[Array]) -> None:
-        """`tiers` are ever narrower masks of documents; each adds one to the scores of its own."""
+        """`tiers` are ever narrower masks of documents; those of a narrower one rank first."""
         self._rankers, self._settings = rankers, rankers.settings
         self._allowed, self._tiers = allowed, tiers
-        # Feedback and smoothing help a broad question, and blur a precise one.
+        # Feedback and smoothing help a broad question. A precise one they blur: its best sentence says more.
         self._breadth = 1 / (1 + (len(rankers.question.forms) / self._settings.precise_words) ** 2)
 
     @cached_property
@@ -50,6 +50,9 @@ class Hybrid:
         depth = self._settings.depth
         fused = self._fuse(self._final, depth)
         documents, parts = fused.documents[:depth], {name: part[:depth] for name, part in fused.parts.items()}
+        if self._settings.sentence_weight and len(documents):
+            share = self._settings.sentence_weight * (1 - self._breadth)
+            parts["sentence"] = share * self._rankers.sentence_coverage(documents)
         share = self._settings.smoothing * self._breadth
         if share and "vectors" in parts and len(documents):
             own = _fused(parts)
@@ -78,7 +81,8 @@ class Hybrid:
         added = contributions(scores, self._rankers.weights(list(rankers)), self._settings.fusion, self._settings.depth)
         parts = dict(zip(rankers, added, strict=True))
         if self._tiers:
-            parts["criteria"] = np.sum([tier[documents] for tier in self._tiers], axis=0, dtype=float)
+            worth = 1 + self._settings.sentence_weight  # the most that a fused score can be
+            parts["criteria"] = np.sum([tier[documents] for tier in self._tiers], axis=0, dtype=float) * worth
         return _ordered(documents, parts)
 
 

@@ -165,7 +165,7 @@ class Matcher:
         return self._checked[id(node)][1]
 
     def _repeated(self, node: AtLeast, scope: Scope) -> Array:
-        """The documents that meet the child, where there are enough. A unit too small to count in defers to its patient."""
+        """The documents that meet the child, where the unit (or, if it is too small, its patient) has enough."""
         counted = self._charts[node.unit]
         larger = _SIZES.index(scope.unit) > _SIZES.index(node.unit)
         groups = self._charts[scope.unit if larger else "patient"]

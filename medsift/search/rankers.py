@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from medsift.arrays import Array
+from medsift.corpora.source import SURROGATE
 from medsift.query.shapes import WILDCARD
 from medsift.search.bm25f import Group, Ranked, Ranker
+from medsift.search.coverage import best_sentence_shares
 from medsift.search.engine import Engine
 from medsift.search.feedback import telling_keys
 from medsift.search.findings import members
@@ -90,7 +92,7 @@ class Rankers:
 
     @cached_property
     def query_vector(self) -> Array:
-        return self.engine.encoder.encode_query(self.question.meaning)
+        return self.engine.encoder.encode_query(SURROGATE.sub(" ", self.question.meaning))
 
     @cached_property
     def first(self) -> dict[str, Ranker]:
@@ -102,6 +104,10 @@ class Rankers:
         if self.engine.snapshot.shards and self.settings.vector_weight and self.question.forms:
             first["vectors"] = self.vectors()
         return first
+
+    def sentence_coverage(self, documents: Array) -> Array:
+        scorer = self.engine.scorer("words", self.settings.words)
+        return best_sentence_shares(scorer, term_keys(self.question.forms), documents)
 
     def weights(self, names: list[str]) -> Array:
         return np.array([getattr(self.settings, f"{name[:-1]}_weight") for name in names])

@@ -15,22 +15,23 @@ Fusion = Literal["minmax", "rrf", "score-rank"]
 class Settings:
     words: Bm25f = WORD_SCORING
     concepts: Bm25f = CONCEPT_SCORING
-    descendant_decay: float = 0.6  # a descendant's mention counts this much less for each step down
+    descendant_decay: float = 0.5  # a descendant's mention counts this much less for each step down
     fusion: Fusion = "minmax"
     word_weight: float = 0.4
-    concept_weight: float = 0.1
-    vector_weight: float = 0.5
+    concept_weight: float = 0.08
+    vector_weight: float = 0.42
     depth: int = 100  # each ranker proposes this many documents, whatever k is
     feedback_documents: int = 10  # 0 turns feedback off
     feedback_words: int = 30
     feedback_concepts: int = 15
-    word_feedback: float = 0.5  # the share of the second query that comes from the documents
-    concept_feedback: float = 0.5
-    vector_feedback: float = 0.4
-    feedback_focus: float = 2.0  # the higher, the more the best of the feedback documents count
-    smoothing: float = 0.3  # the share of a score that comes from the most similar hits
-    neighbours: int = 10
-    precise_words: float = 8  # a question this long gets half the feedback and smoothing
+    word_feedback: float = 0.4  # the share of the second query that comes from the documents
+    concept_feedback: float = 0.7
+    vector_feedback: float = 0.55
+    feedback_focus: float = 4.0  # the higher, the more the best of the feedback documents count
+    smoothing: float = 0.4  # the share of a score that comes from the most similar hits
+    neighbours: int = 6
+    sentence_weight: float = 0.5  # for holding much of the question in one sentence
+    precise_words: float = 10.0  # a question this long gets half of the feedback, smoothing and sentence weight
 
     def __post_init__(self) -> None:
         check_choice("fusion", self.fusion, Fusion)

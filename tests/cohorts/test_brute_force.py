@@ -88,7 +88,7 @@ def charts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("charts") / "index"
     for batch in ([replace(row, text="The patient has gout.") for row in rows[-8:]], rows[:80], rows[80:]):
         index = medsift.Index.build(folder, batch, vectors=False)
-    return index, notes
+    return lambda: (index, notes)  # a failure would otherwise print every note
 
 
 def number(name):
@@ -233,7 +233,7 @@ class Slow:
 @settings(max_examples=300)
 @given(st.integers(0, 10**9), st.sampled_from(SIZES), st.booleans())
 def test_a_cohort_is_what_brute_force_finds(charts, seed, unit, include_possible):
-    index, notes = charts
+    index, notes = charts()
     tree, expected = random_tree(random.Random(seed), 3), set()
     for note in notes:
         chart = [other for other in notes if other.patient == note.patient]
@@ -241,7 +241,7 @@ def test_a_cohort_is_what_brute_force_finds(charts, seed, unit, include_possible
         if slow.holds(tree, slow.beside(note, unit)):
             expected.add(getattr(note, unit))
     cohort = index.cohort(Query("", tree), unit=unit, include_possible=include_possible)
-    assert cohort.ids == sorted(expected)
+    assert cohort.ids == sorted(expected), cohort.reading
     assert cohort.attrition[-1].remaining == len(expected)
     assert sum(step.failed + step.unknown for step in cohort.attrition) == cohort.population - len(expected)
     assert [member.id for member in cohort if member.document_ids] == cohort.ids

@@ -91,7 +91,7 @@ def one_field(index_of):
 
 def test_scores_agree_with_bm25s(one_field):
     corpus, queries, scores = one_field
-    peer = bm25s.BM25(method="lucene", k1=1.2, b=0.75)
+    peer = bm25s.BM25(method="lucene", k1=Bm25f().k1, b=Bm25f().b)
     peer.index(corpus, show_progress=False)
     for query in queries:
         np.testing.assert_allclose(scores(query), peer.get_scores(query), rtol=1e-5)
@@ -99,9 +99,9 @@ def test_scores_agree_with_bm25s(one_field):
 
 def test_scores_agree_with_rank_bm25_given_the_same_idf(one_field):
     corpus, queries, scores = one_field
-    peer = rank_bm25.BM25Okapi(corpus, k1=1.2, b=0.75)
+    peer = rank_bm25.BM25Okapi(corpus, k1=Bm25f().k1, b=Bm25f().b)
     for word in peer.idf:
         holding = sum(word in document for document in corpus)
         peer.idf[word] = math.log(1 + (len(corpus) - holding + 0.5) / (holding + 0.5))
     for query in queries:
-        np.testing.assert_allclose(scores(query) * (1.2 + 1), peer.get_scores(query), rtol=1e-9)
+        np.testing.assert_allclose(scores(query) * (Bm25f().k1 + 1), peer.get_scores(query), rtol=1e-9)

@@ -105,7 +105,7 @@ def test_a_whole_abstract_is_a_query(sample_index, sample, mode):
 
 @pytest.mark.parametrize("mode", ["lexical", "hybrid"])
 def test_highlights_land_on_the_original_characters(index_of, mode):
-    text = "Café visit 😊 went well.\r\n\r\nCafe\u0301 again 👩‍⚕️,\r\nthen a bad Migraine’s aura."
+    text = "Café visit 😊 went well.\r\n\r\nCafe\u0301 again 👩‍⚕️,\r\nthen a bad Migraine\u2019s aura."
     hit = index_of(text).search("migraine", mode=mode)[0]
     assert text[hit.excerpt.start :].startswith(hit.snippet)
     assert [hit.snippet[mark.start : mark.end][:8] for mark in hit.highlights] == ["Migraine"]
