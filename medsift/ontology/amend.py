@@ -38,18 +38,17 @@ def add_concepts(draft: Draft, folder: Path) -> None:
 def amend(draft: Draft, folder: Path) -> None:
     _name(draft, rows("names.tsv", folder))
     for row in rows("concepts.tsv", folder):
-        for parent in row.items(2):
-            resolve(draft, row, row.cells[0]).link(resolve(draft, row, parent), True)
+        _link(draft, row, resolve(draft, row, row.cells[0]), 2)
     for row in rows("drugs.tsv", folder):
         drug = resolve(draft, row, row.cells[0])
         drug.type = "chemical"
         draft.name(drug, row.items(2), OURS)
-        for parent in row.items(1):
-            drug.link(resolve(draft, row, parent), True)
+        _link(draft, row, drug, 1)
     for row in rows("subtypes.tsv", folder):
         parent = resolve(draft, row, row.cells[0])
-        for child in row.items(1):
-            resolve(draft, row, child).link(parent, True)
+        for child in (resolve(draft, row, reference) for reference in row.items(1)):
+            child.link(parent, True)
+            draft.settled.add((child, parent))
 
 
 def cut_false_subtypes(draft: Draft, folder: Path) -> None:
@@ -61,6 +60,11 @@ def cut_false_subtypes(draft: Draft, folder: Path) -> None:
             for above in [above for above, strict in child.parents.items() if strict and above in kinds]:
                 child.link(above, False)
                 child.loosen(parent)
+
+
+def _link(draft: Draft, row: Row, node: Node, column: int) -> None:
+    for reference in row.items(column):
+        node.link(resolve(draft, row, reference), True)
 
 
 def _name(draft: Draft, table: Iterable[Row]) -> None:

@@ -10,8 +10,8 @@ from medsift.ontology.codes import lookup_keys
 from medsift.ontology.draft import Draft, Node
 from medsift.ontology.tables import Row, rows
 
-# Family history, screening, status and external causes are not diseases, whatever is linked to them.
-_NOT_A_DIAGNOSIS = re.compile(r"ICD9CM:[VE]|ICD10CM:[V-Z]")
+# Family history, screening, status, external causes and episodes of obstetric care are not what is linked to them.
+_NOT_A_DIAGNOSIS = re.compile(r"ICD9CM:(?:[VE]|6[4-7])|ICD10CM:[V-Z]")
 # "Other specified ..." codes, to which sources link every rare disease that has none of its own.
 _RESIDUAL = re.compile(r"ICD9CM:\d{3}(?:8\d?|\d9)|ICD10CM:\w{3}(?:8\d?|\d[89])")
 
@@ -27,8 +27,10 @@ def assign_codes(draft: Draft, folder: Path) -> dict[str, Node | None]:
             ours[key] = node
     claims: defaultdict[str, list[Node]] = defaultdict(list)
     for node in draft.nodes:
+        # ICD-9 has few codes for rare diseases, so their links are mostly to a code that merely comes nearest.
+        rare = not node.is_descriptor and any(xref.startswith(("OMIM", "ORPHANET")) for xref in node.xrefs)
         for xref in node.xrefs:
-            if xref.startswith("ICD") and (keys := lookup_keys(xref)):
+            if xref.startswith("ICD10" if rare else "ICD") and (keys := lookup_keys(xref)):
                 claims[keys[0]].append(node)
     linked: dict[str, Node | None] = {}
     for key, nodes in claims.items():

@@ -13,7 +13,7 @@ from medsift.ontology.coding import assign_codes
 from medsift.ontology.curation import is_acronym
 from medsift.ontology.draft import ATTACHED_SYNONYM, Draft, Node
 from medsift.ontology.records import TYPES, Record, read_records
-from medsift.ontology.senses import gather_cancers, split_senses
+from medsift.ontology.senses import gather_cancers, sort_cancers, split_senses
 from medsift.ontology.spine import lay_spine
 from medsift.ontology.tables import DATA, UPSTREAM, rows
 
@@ -36,8 +36,9 @@ def merge(spine: Sequence[Record], ontologies: Iterable[Sequence[Record]], folde
     split_senses(draft)
     amend(draft, folder)
     cut_false_subtypes(draft, folder)
+    sort_cancers(draft)
     gather_cancers(draft)
-    cut_false_subtypes(draft, folder)  # gathering may have opened new paths
+    cut_false_subtypes(draft, folder)  # sorting and gathering may have opened new paths
     return draft
 
 

@@ -20,6 +20,13 @@ _GENETIC_REMARK = re.compile(
 )
 # Clinicians do write these after the noun: "diabetes mellitus, type 2".
 _TRAILING_QUALIFIER = re.compile(r", (?:type|stage|grade|class|group) \w+$", re.IGNORECASE)
+_DISEASE_WORD = re.compile(r"[\w-]{3,}(?:itis|[aeo]sis|oma|ia|ea|ism|pathy|trophy|cele|pox|worm|lepsy|phaly)s?")
+_SYMBOL = re.compile(r"[A-Za-z]{1,4}[ -]\w{1,3}")
+
+
+def names_a_disease(synonym: str) -> bool:
+    """False of the stray words and symbols among a rare disease's synonyms: `combined`, `ML 2`."""
+    return not _SYMBOL.fullmatch(synonym) if " " in synonym else _DISEASE_WORD.fullmatch(synonym) is not None
 
 
 def is_acronym(name: str) -> bool:

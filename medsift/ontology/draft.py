@@ -66,6 +66,7 @@ class Draft:
         self.nodes: list[Node] = []
         self.by_key: dict[str, Node] = {}  # also by the ids of the records merged into a node
         self.by_name: defaultdict[str, list[Node]] = defaultdict(list)
+        self.settled: set[tuple[Node, Node]] = set()  # the subtypes and supertypes that our table states
 
     def add(self, key: str, name: str, kind: str, priority: int) -> Node:
         node = self.by_key[key] = Node(key, name, kind)

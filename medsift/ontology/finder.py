@@ -1,5 +1,6 @@
 """Looks names up as a person types them: exactly, by their start, by their words, then despite misspelling."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -53,9 +54,16 @@ class Finder:
 
         scorer = OSA.normalized_similarity
         found = process.extract(text, self._plain, scorer=scorer, score_cutoff=_LEAST_SIMILARITY, limit=100)
-        # Of names equally near, one made of the letters that were typed is the likelier.
-        found.sort(key=lambda hit: (-hit[1], len(set(hit[0]) ^ set(text)), self._priorities[hit[2]]))
-        return self._owners(np.array([place for _, _, place in found], np.int32))
+        form = normal(text)
+
+        def remoteness(place: int) -> tuple[int, int]:
+            # A name made of the letters that were typed is likelier than one that is as few edits away.
+            name = normal(self._plain[place])
+            letters = Counter(form)
+            letters.subtract(name)
+            return OSA.distance(form, name) + sum(map(abs, letters.values())), self._priorities.item(place)
+
+        return self._owners(np.array(sorted((place for _, _, place in found), key=remoteness), np.int32))
 
     def _plainest_first(self, places: Array) -> list[int]:
         offsets = self._names.strings.offsets
