@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from medsift.annotator.lexicon import Mode, is_acronym
-from medsift.annotator.names import HEADING_PRIORITY, TRUSTED_PRIORITY, Names
+from medsift.annotator.names import HEADING_PRIORITY, OWN_PRIORITY, TRUSTED_PRIORITY, Names
 from medsift.annotator.phrases import look_up, phrase_table, word_code
 from medsift.annotator.rules import Line, Rules
 from medsift.annotator.senses import (
@@ -94,6 +94,8 @@ def _trust(spelling: str, priority: int, names: Names) -> int:
     """Where an acronym of the vocabulary stands for its concept even though the text lacks the long form."""
     if len(spelling) < 3 or priority > TRUSTED_PRIORITY:
         return 0
+    if priority == OWN_PRIORITY:
+        return IN_NOTE | IN_QUESTION
     return _EVERYWHERE if priority <= HEADING_PRIORITY and fold(spelling) not in names.english else IN_QUESTION
 
 

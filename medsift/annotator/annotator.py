@@ -10,6 +10,7 @@ import numpy as np
 
 from medsift.annotator.abbreviations import Entries
 from medsift.annotator.annotations import CUE, MENTION, VALUE, Annotations
+from medsift.annotator.assertions import mark_assertions
 from medsift.annotator.compiler import VERSION, compiled_path
 from medsift.annotator.described import find_described, finish
 from medsift.annotator.families import Families
@@ -21,12 +22,11 @@ from medsift.annotator.mentions import Mention, TextReader
 from medsift.annotator.morphology import Morphology
 from medsift.annotator.people import PeopleReader
 from medsift.annotator.rules import Rules
-from medsift.annotator.scopes import mark_scopes
 from medsift.annotator.sections import mark_sections
 from medsift.annotator.senses import IN_ARTICLE, IN_NOTE, IN_QUESTION, choose_senses
 from medsift.annotator.sentences import mark_clauses, mark_sentences
 from medsift.annotator.spelling import Speller
-from medsift.annotator.stream import per_token, stream_of
+from medsift.annotator.stream import SHORTHAND, per_token, stream_of
 from medsift.arrays import Strings, read_arrays
 from medsift.corpora.document import Kind
 from medsift.errors import MedsiftError
@@ -96,7 +96,7 @@ class Annotator:
 
     def _read(self, tokens: Tokens, mode: Mode) -> Annotations:
         arrays, spellings, kinds = self._arrays, self._spellings[mode], self._arrays["kinds"]
-        stream = stream_of(tokens, spellings.of([*tokens.surfaces, "not"]))
+        stream = stream_of(tokens, spellings.of([*tokens.surfaces, *SHORTHAND]))
         mark_sentences(stream)
         found = find_names(stream, arrays["names"])
         senses = (arrays["senses"], arrays["senses.clues"], _MODE_BITS[mode])
@@ -105,8 +105,8 @@ class Annotator:
         if mode == "note":
             mark_sections(stream, arrays)
         mark_clauses(stream)
-        described = find_described(stream, named, arrays["descriptions"], kinds)
-        mark_scopes(stream, arrays["cues.phrases"], arrays["cues.effects"])
+        described = find_described(stream, named, arrays["descriptions"], kinds, mode == "question")
+        mark_assertions(stream, arrays["cues.phrases"], arrays["cues.effects"])
         mentions = np.zeros(len(named) + len(described), MENTION)
         mentions = mentions[: finish(stream, named, described, kinds, mode != "article", mentions)]
         context, section, cues = (

@@ -25,6 +25,7 @@ from medsift.text.forms import fold
 
 VERSION = 1  # of the file's layout: an index keeps its annotator, and a later release may have to refuse it
 
+_LONG_WORD = 8
 _REPAIRED = [TYPES.index(name) for name in ("problem", "chemical", "procedure", "anatomy")]
 
 
@@ -89,6 +90,7 @@ def _speller(rules: Rules, names: Names) -> dict[str, Array]:
     repaired = np.isin(names.vocabulary.types, _REPAIRED).tolist()
     # Words of long names are mostly rare eponyms, which a surname or a device's brand would be mistaken for.
     terms = {key for keys, concept in names.concepts.items() if len(keys) <= 2 and repaired[concept] for key in keys}
+    terms = {key for key in terms if len(key) >= _LONG_WORD or (key,) in names.concepts}
     listed = (fold(word) for line in rules.lines("real_words") for word in line.phrases())
     real = {morphology.key(word) for word in (*names.english, *listed) if len(word) > 4}
     return speller_arrays(real | {key for keys in names.concepts for key in keys} | set(morphology.roots), terms)

@@ -29,7 +29,7 @@ EFFECT = np.dtype(
     )
 )
 
-# The first rows are the meanings of punctuation: "(-) fever", "?pneumonia" and "pneumonia?".
+# The first rows are the meanings of punctuation: "(-) fever" or "[ ] fever", and "?pneumonia" or "pneumonia?".
 MINUS_SIGN, QUESTION_MARK = 0, 1
 _PUNCTUATION = (["absent; forward phrase"], ["possible; forward phrase", "possible; backward phrase"])
 

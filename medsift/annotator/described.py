@@ -23,7 +23,9 @@ from medsift.annotator.stream import (
     NEGATOR,
     NORMAL,
     OR,
+    PAUSE,
     PLACE,
+    PREFIX,
     PROBLEM,
     PROCEDURE,
     PRONOUN,
@@ -32,6 +34,7 @@ from medsift.annotator.stream import (
     SEEN,
     SITE,
     TEST,
+    VAGUE,
     VERB,
 )
 from medsift.arrays import Array
@@ -42,6 +45,7 @@ from medsift.text.tokens import COLON, COMMA, SEMICOLON, SLASH
 HEAD, PARTNER = 1, 2
 MOST_ATTACHED = 32
 _REACH = 12
+_MODIFIERS = 3  # how far from its head a word other than a site may stand
 _FINDING = PROBLEM | DEVICE | PROCEDURE
 _SIDES = LEFT_WORD | RIGHT_WORD
 
@@ -60,7 +64,7 @@ def _modifies_finding(stream: Array, at: int) -> bool:
 
 @kernel
 def _attached_after(stream: Array, last: int, attached: Array) -> int:
-    count, prepositions, coordinated, parted = 0, 0, False, False
+    count, prepositions, coordinated, parted, is_modifier = 0, 0, False, False, False
     for at in range(last + 1, last + _REACH + 1):
         token = stream[at]
         if token.context & CLAUSE_START or token.gap & COLON or token.traits & (ADJUNCT | NEGATOR | PRONOUN | NORMAL):
@@ -75,8 +79,8 @@ def _attached_after(stream: Array, last: int, attached: Array) -> int:
             coordinated = True
         elif token.traits & PLACE:
             prepositions += 1
-            if prepositions > 2:
-                break
+            if prepositions > 2 or is_modifier or (prepositions == 1 and count > _MODIFIERS):
+                break  # in "enlarged nodes near the heart", the place belongs to the nodes
         elif token.kind & _FINDING and not token.traits & SITE:
             if prepositions or not (parted or token.gap & SLASH or at == last + 1):
                 break  # but "atelectasis or scarring in the left base" gives both the same place
@@ -86,6 +90,9 @@ def _attached_after(stream: Array, last: int, attached: Array) -> int:
                 break
             attached[count] = at
             count += 1
+            is_modifier |= at == last + 1 and not (
+                stream[last].kind & _FINDING or token.traits & (SEEN | VAGUE | ADVERB)
+            )
         elif parted and coordinated and not prepositions and token.traits & (SITE | _SIDES | DETERMINER):
             break
     return count
@@ -121,9 +128,12 @@ def _attached_before(stream: Array, first: int, attached: Array, count: int, com
             )
         if token.kind & _FINDING and not token.traits & SITE and not (following.gap & SLASH or at == first - 1):
             detached |= not following.joined or detached
-        if not detached and not token.traits & FUNCTION and count < MOST_ATTACHED:
+        # The subject of "the throat pack was removed" is no throat.
+        qualifies = in_subject and token.traits & SITE and not following.traits & (FUNCTION | SITE | VAGUE | ADVERB)
+        if not (detached or token.traits & FUNCTION or (qualifies and not following.gap & PAUSE)):
             attached[count] = at
             count += 1
+            complete |= token.traits & SITE != 0 and not in_subject
     return count
 
 
@@ -165,8 +175,8 @@ def _describe(stream: Array, head: int, partners: Array, table: Array, found: Ar
 
 
 @kernel
-def _is_new(named: Array, row: int, mention: np.record, kinds: Array) -> bool:
-    """Whether no name already covers a description. If it is new, the names that it refines become nested."""
+def _is_new(named: Array, row: int, mention: np.record, nests: bool) -> bool:
+    """Whether no name already covers a description. If so and it `nests`, the name of its head becomes nested."""
     low = row
     while low > 0 and named[low - 1].first > mention.first - _REACH:
         low -= 1
@@ -178,13 +188,14 @@ def _is_new(named: Array, row: int, mention: np.record, kinds: Array) -> bool:
         if covers or (name.concept == mention.concept and name.first <= mention.head < name.stop):
             return False
     for name in named[low:high]:
-        if name.first == mention.head and name.stop == mention.head + 1:
+        if nests and name.first == mention.head and name.stop == mention.head + 1:
             name.nested = True
     return True
 
 
 @kernel
-def find_described(stream: Array, named: Array, table: Array, kinds: Array) -> Array:
+def find_described(stream: Array, named: Array, table: Array, kinds: Array, nests: bool) -> Array:
+    """In a document a head keeps its own concept too: "osteophytes of the spine" are still osteophytes."""
     attached, candidates = np.empty(MOST_ATTACHED, np.int64), np.empty(8, FOUND)
     described, count, row = np.empty(16, FOUND), 0, 0
     for head in range(len(stream) - 1):
@@ -193,19 +204,19 @@ def find_described(stream: Array, named: Array, table: Array, kinds: Array) -> A
         role = look_up(table, stream[head].root)
         if role < 0 or not role & HEAD:
             continue
-        first, partners = head, 0
-        while stream[first].joined:
-            first -= 1
+        partners = 0
         for at in attached[: _attached(stream, head, head + 1, attached)]:
             role = look_up(table, stream[at].root)
-            if role > 0 and role & PARTNER and stream[at].root != stream[head].root and partners < 8:
+            is_near = stream[at].traits & SITE or -_MODIFIERS <= at - head <= _MODIFIERS
+            is_near = is_near and not stream[at - 1].traits & PREFIX
+            if role > 0 and role & PARTNER and is_near and stream[at].root != stream[head].root and partners < 8:
                 attached[partners] = at
                 partners += 1
         while row < len(named) and named[row].first < head:
             row += 1
         for mention in candidates[: _describe(stream, head, attached[:partners], table, candidates, 0)]:
             repeated = count > 0 and described[count - 1].concept == mention.concept
-            if not (repeated and described[count - 1].stop > mention.first) and _is_new(named, row, mention, kinds):
+            if not (repeated and described[count - 1].stop > mention.first) and _is_new(named, row, mention, nests):
                 described = with_room(described, count + 1)
                 put(described, count, mention.first, mention.stop, mention.concept, head)
                 stream[head].kind = kinds[mention.concept]
@@ -244,13 +255,21 @@ def _place(stream: Array, found: np.record, sites: Array, attached: Array, menti
 
 
 @kernel
+def _is_next_in_list(stream: Array, previous_stop: int, first: int) -> bool:
+    if first == previous_stop:
+        return bool(stream[first].gap & SLASH)
+    between = stream[first - 1]
+    return bool(first == previous_stop + 1 and between.traits & (AND | OR) and not between.gap & COMMA)
+
+
+@kernel
 def finish(stream: Array, named: Array, described: Array, kinds: Array, with_places: bool, mentions: Array) -> int:
     """Fills `mentions` with both kinds of finding, each with its context, side and site. Returns how many."""
     sites = np.full(len(stream) if with_places else 0, NO_CONCEPT, np.int32)
     for name in named:
         if with_places and kinds[name.concept] == ANATOMY and sites[name.stop - 1] == NO_CONCEPT:
             sites[name.first : name.stop] = name.concept
-    count = 0
+    count, previous_stop, previous_side = 0, -9, 0
     attached, row, other = np.empty(MOST_ATTACHED, np.int64), 0, 0
     while row < len(named) or other < len(described):
         if other == len(described) or (row < len(named) and named[row].first < described[other].first):
@@ -274,4 +293,8 @@ def finish(stream: Array, named: Array, described: Array, kinds: Array, with_pla
         mention.side, mention.site = 0, NO_CONCEPT
         if with_places and kinds[found.concept] & (_FINDING | ANATOMY | TEST):
             _place(stream, found, sites, attached, mention)
+            if kinds[found.concept] == PROBLEM and not found.nested:
+                if not mention.side and _is_next_in_list(stream, previous_stop, found.first):
+                    mention.side = previous_side  # "left basilar atelectasis and effusion"
+                previous_stop, previous_side = found.stop, mention.side
     return count

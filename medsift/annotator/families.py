@@ -49,6 +49,10 @@ def description_table(rules: Rules, names: Names, classes: Mapping[str, int], si
     """A name can be rearranged if it is a site and a quality, or a problem and what narrows it."""
     root, code, types = cache(names.morphology.root), cache(word_code), names.vocabulary.types.tolist()
     problems = {key for (key, *rest), concept in names.concepts.items() if not rest and types[concept] == _PROBLEM}
+    heads = {
+        root(key) for (key, *rest), concept in names.concepts.items() if not rest and types[concept] in _DESCRIBABLE
+    }
+    heads |= {root(key) for key in names.morphology.roots}
     values: dict[int, int] = {}
     roles: dict[str, int] = {}
     for keys, concept in (*_compounds(rules, names), *names.concepts.items()):
@@ -60,10 +64,10 @@ def description_table(rules: Rules, names: Names, classes: Mapping[str, int], si
         qualities = [key for key in ordered if root(key) not in sites]
         if not qualities or not 2 <= len(set(roots)) == len(roots) <= 3:
             continue
-        if any(classes.get(key, 0) & (FUNCTION | NORMAL) or len(key) < 3 for key in ordered):
+        if any(classes.get(key, 0) & (FUNCTION | NORMAL | VAGUE) or len(key) < 3 for key in ordered):
             continue
         head = qualities[-1]
-        if classes.get(head, 0) & VAGUE or (len(qualities) == len(ordered) and head not in problems):
+        if root(head) not in heads or (len(qualities) == len(ordered) and head not in problems):
             continue
         values.setdefault(sum(map(code, roots)) % 2**64, concept)
         for word in roots:

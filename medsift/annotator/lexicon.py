@@ -12,7 +12,19 @@ from medsift.annotator.morphology import Morphology
 from medsift.annotator.phrases import word_code
 from medsift.annotator.rules import Rules
 from medsift.annotator.spelling import Speller
-from medsift.annotator.stream import ACRONYM, ADVERB, CLASSES, EVERYDAY, NO_ENTRY, NUMBER, SITE, SPELLING, TITLE, UPPER
+from medsift.annotator.stream import (
+    ACRONYM,
+    ADVERB,
+    CLASSES,
+    EVERYDAY,
+    NO_ENTRY,
+    NUMBER,
+    PARTICIPLE,
+    SITE,
+    SPELLING,
+    TITLE,
+    UPPER,
+)
 from medsift.arrays import Array
 from medsift.text.forms import fold
 
@@ -21,7 +33,7 @@ MODES: tuple[Mode, ...] = ("note", "article", "question")
 MOST_REMEMBERED = 400_000
 LONGEST_WORD = 100
 
-_RECORD = struct.Struct("=QQIiI")
+_RECORD = struct.Struct("=QQqiI")
 
 
 def read_classes(rules: Rules, morphology: Morphology) -> dict[str, int]:
@@ -64,6 +76,8 @@ class Lexicon:
             traits |= SITE
         if not traits and form.endswith(("ally", "ely", "tly", "dly", "sly", "rly", "lly", "bly", "gly", "ily")):
             traits |= ADVERB
+        if len(form) > 4 and form.endswith(("ed", "ing")):
+            traits |= PARTICIPLE
         alias = 0
         if surface != form:
             traits |= UPPER if surface.isupper() else TITLE if surface[0].isupper() else 0

@@ -13,6 +13,8 @@ from medsift.annotator.stream import (
     HONORIFIC,
     NO_ENTRY,
     NUMBER,
+    PAUSE,
+    PREFIX,
     PRONOUN,
     SEEN,
     TITLE,
@@ -20,7 +22,7 @@ from medsift.annotator.stream import (
 )
 from medsift.arrays import Array
 from medsift.jit import kernel
-from medsift.text.tokens import BLANK_LINE, CLOSE, COLON, COMMA, OPEN, SEMICOLON, SPACE, TEXT_START
+from medsift.text.tokens import APOSTROPHE, BLANK_LINE, CLOSE, COLON, COMMA, OPEN, PERIOD, SEMICOLON, SPACE, TEXT_START
 
 # `head` is the token whose context the mention takes.
 FOUND = np.dtype(
@@ -59,6 +61,10 @@ def _is_whole(stream: Array, first: int, stop: int, value: int, crossed_comma: b
     last, following = stream[stop - 1], stream[stop]
     if stop - first == 1:
         return not last.traits & (EVERYDAY | FUNCTION) and last.entry == NO_ENTRY
+    if stream[first - 1].traits & PREFIX and not stream[first].gap & PAUSE:
+        return False  # a non-productive cough is no productive cough, but it is a cough
+    if last.size == 1 and last.gap & (PERIOD | APOSTROPHE) and stream[stop - 2].size == 1:
+        return False  # "t.i.d." and "I'd" are no I&D
     at_end = opens_segment(stream, stop) or bool(following.traits & (FUNCTION | SEEN))
     if value & INVERTED:
         return at_end or bool(last.traits & NUMBER)  # not in "hypertension, renal failure"

@@ -74,7 +74,10 @@ class TextReader:
         """The longest matches. A measurement takes the place of the names inside it."""
         rows, values = self._own(self.annotations.mentions), self._own(self.annotations.values).tolist()
         measured = {token for first, stop, *_ in values for token in range(first, stop)}
-        rows_ = [row for row in rows[~rows["nested"]].tolist() if row[0] not in measured]
+        rows_ = rows[~rows["nested"]].tolist()
+        # The words at the ends of a description are part of it, though the index keeps their concepts too.
+        ends = {token for first, stop, *_ in rows_ if stop - first > 1 for token in (first, stop - 1)}
+        rows_ = [row for row in rows_ if row[0] not in measured and not (row[1] - row[0] == 1 and row[0] in ends)]
         mentions = [self._mention(*row) for row in rows_]
         if medications:
             for at, mention in enumerate(mentions):

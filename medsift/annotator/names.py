@@ -25,7 +25,8 @@ Keys = tuple[str, ...]
 
 OWN_PRIORITY, HEADING_PRIORITY, TRUSTED_PRIORITY = 0, 1, 3
 LONGEST_SHORT_ACRONYM = 4
-_PROBLEM, _OTHER = TYPES.index("problem"), TYPES.index("other")
+RARE_WORD = 60  # a frequency in the English word list
+_PROBLEM, _CHEMICAL, _OTHER = map(TYPES.index, ("problem", "chemical", "other"))
 _PREFIXES = ("non", "anti", "post", "pre", "intra", "peri", "hyper", "hypo", "neuro", "gastro", "cardio")
 _PREFIXED = re.compile(rf"({'|'.join(_PREFIXES)})(.{{5,}})")
 # The branches of MeSH where a common English word is still a medical topic: physiology, food, habits and places.
@@ -53,6 +54,7 @@ class Names:
             if (concept := names.resolve(line, target)) is not None:
                 names.concepts.update(dict.fromkeys(map(morphology.keys, line.phrases(phrases)), concept))
         names._add_adjectives(rules)
+        names._drop_drug_allergies()
         return names
 
     def resolve(self, line: Line, target: str) -> int | None:
@@ -88,7 +90,8 @@ class Names:
                 name = turned[at]
             self.concepts.setdefault(name, concept)
             for variant in _variants(spelled[at], name):
-                variants.setdefault(variant, concept)
+                if len(variant) > 1 or self.english.get(variant[0], 0) <= RARE_WORD or priorities_[at] == OWN_PRIORITY:
+                    variants.setdefault(variant, concept)
         self.concepts = variants | self.concepts
 
     def _keys(self, names: list[str]) -> list[Keys]:
@@ -106,11 +109,21 @@ class Names:
         if is_acronym(name) and (len(name.removesuffix("s")) <= LONGEST_SHORT_ACRONYM or is_english):
             self.acronyms.setdefault(name.removesuffix("s"), (concept, priority))
             return False
-        if len(keys[0]) < 3 or keys[0].isdigit() or (len(keys[0]) <= 4 and priority > TRUSTED_PRIORITY):
-            return len(keys[0]) == 4 and is_english
+        if len(keys[0]) < 3 or keys[0].isdigit():
+            return False
+        if priority > TRUSTED_PRIORITY and (len(keys[0]) <= 4 or self.english.get(name.lower(), 0) > RARE_WORD):
+            # Synonyms hold acronyms in small letters ("soft", "gave") and fragments ("combined", "pancreatic").
+            return keys[0] in self.morphology.keys(self.vocabulary.concept(concept).name)
         if is_english and self.vocabulary.types[concept] == _OTHER and priority != OWN_PRIORITY:
             return any(map(_TOPICAL_TREES.match, self.vocabulary.tree_numbers(concept)))
         return True
+
+    def _drop_drug_allergies(self) -> None:
+        """An allergy to a drug is a status of the drug's mention, however the note words it."""
+        for keys in [keys for keys in self.concepts if "allergy" in keys or "allergic" in keys]:
+            drug = self.concepts.get(tuple(key for key in keys if key not in ("allergy", "allergic", "to")), NO_CONCEPT)
+            if drug >= 0 and self.vocabulary.types[drug] == _CHEMICAL and not {"drug", "latex", "medication"} & {*keys}:
+                del self.concepts[keys]
 
     def _add_adjectives(self, rules: Rules) -> None:
         """A problem's adjective names it too: emphysematous, osteopenic."""

@@ -1,4 +1,4 @@
-"""Finding cues, and giving each token the context of those that govern it."""
+"""How far a cue governs: through lists, but not into the next statement."""
 
 import numpy as np
 
@@ -6,44 +6,40 @@ from medsift.annotator.annotations import (
     ABSENT,
     ALLERGY,
     CLAUSE_START,
-    HYPOTHETICAL,
-    OTHER_SUBJECT,
+    HISTORICAL,
     POSSIBLE,
     PRESENT,
     SENTENCE_START,
     STATUS_BITS,
 )
 from medsift.annotator.cues import (
-    AS_ANSWER,
-    BACKWARD,
     CLAUSE,
-    FORWARD,
     LIST,
-    MINUS_SIGN,
-    NOWHERE,
     ONE_WORD,
     PHRASE,
-    QUESTION_MARK,
     SENTENCE,
 )
-from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
 from medsift.annotator.sentences import is_list_item, label_stop
 from medsift.annotator.stream import (
     ADJUNCT,
     ADVERB,
     AFFIRMING,
+    AILING,
+    ANATOMY,
     AND,
-    ARTICLE,
     CHEMICAL,
     CONTRAST,
     DEFINITE,
     DETERMINER,
     FUNCTION,
     LEADING,
+    LINKING,
     NEGATOR,
     NORMAL,
     NUMBER,
     OR,
+    OTHER,
+    PARTICIPLE,
     PAUSE,
     PLACE,
     POSSESSIVE,
@@ -53,6 +49,7 @@ from medsift.annotator.stream import (
     PRONOUN,
     RELATIVE,
     SEEN,
+    TEST,
     VERB,
     WORD,
     opens_segment,
@@ -68,35 +65,17 @@ from medsift.text.tokens import (
     NEWLINE,
     OPEN,
     PLUS,
-    QUESTION,
     SEMICOLON,
     SLASH,
     SPACE,
     TEXT_START,
 )
 
-LONGEST_CUE = 12
 LONGEST_SCOPE = 120  # tokens; it keeps the time linear in a text with no full stops
+NO_STATUS = -1
 _LONGEST_LOOK = 40
-_DASH = HYPHEN | SPACE
-
-
-@kernel
-def _cue_at(stream: Array, first: int, limit: int, phrases: Array) -> tuple[int, int]:
-    """The longest cue that starts here: where it stops, or 0, and its row. An adverb may stand inside it."""
-    code, stop, row = EMPTY, 0, 0
-    for at in range(first, limit):
-        if at > first and (stream[at].context & SENTENCE_START or stream[at].gap & (COMMA | COLON | SEMICOLON)):
-            break
-        longer = extend(code, stream[at].key)
-        value = look_up(phrases, longer)
-        if value != MISSING:
-            code = longer
-        elif at == first or not stream[at].traits & ADVERB:
-            break
-        if value >= 0:
-            stop, row = at + 1, value
-    return stop, row
+DASH = HYPHEN | SPACE
+_INTERVENTION = CHEMICAL | PROCEDURE | TEST
 
 
 @kernel
@@ -122,7 +101,7 @@ def _choice_ahead(stream: Array, first: int, conjunctions: int) -> bool:
 
 
 @kernel
-def _list_goes_on(stream: Array, at: int, effect: np.record, suspended: bool) -> bool:
+def _list_goes_on(stream: Array, at: int, effect: np.record, whole_list: bool, suspended: bool) -> bool:
     """Whether the item after a comma or "and" still belongs to the cue."""
     item = at + 1 if stream[at].traits & AND else at
     if stream[item].context & SENTENCE_START:
@@ -132,6 +111,8 @@ def _list_goes_on(stream: Array, at: int, effect: np.record, suspended: bool) ->
         return True
     if not effect.mask & STATUS_BITS:
         return bool(effect.reach >= LIST)
+    if stream[at - 1].traits & SEEN:
+        return False
     if effect.bits & STATUS_BITS == ABSENT:
         if traits & (AFFIRMING | NORMAL | DETERMINER | NUMBER) or stream[item].gap & PLUS:
             return False
@@ -140,7 +121,7 @@ def _list_goes_on(stream: Array, at: int, effect: np.record, suspended: bool) ->
         following = stream[item + 1]
         if following.traits & (NORMAL | NUMBER) and not following.context & CLAUSE_START:
             return False  # "no rash, reflexes normal"
-    return bool(effect.reach >= LIST or (item > at and not suspended and not stream[at].gap & COMMA))
+    return bool(whole_list or (item > at and not suspended and not stream[at].gap & COMMA))
 
 
 @kernel
@@ -149,15 +130,33 @@ def _leaves_scope(stream: Array, at: int, effect: np.record, covered: int) -> bo
     token, previous = stream[at], stream[at - 1]
     if not effect.mask & STATUS_BITS:
         return False
-    if token.traits & POSSESSIVE and not stream[at + 1].traits & PRONOUN:
-        return bool(covered and previous.traits & PREPOSITION) or effect.reach >= CLAUSE
+    status = effect.bits & STATUS_BITS
+    if token.traits & (POSSESSIVE | DEFINITE) and not stream[at + 1].traits & PRONOUN:
+        # What is called "his" or "the" is taken to exist, unless it is the very object of the cue.
+        if effect.reach >= CLAUSE:
+            return bool(token.traits & POSSESSIVE)
+        if not covered:
+            return bool(status == POSSIBLE and previous.traits & PREPOSITION and not stream[at + 1].traits & LEADING)
+        return not (previous.traits & (OR | AND) or token.gap & COMMA or stream[at + 1].traits & LEADING)
     if not covered or effect.reach >= CLAUSE:
         return False
-    if token.traits & ADJUNCT:
-        return not (previous.traits | token.traits) & LEADING
-    if token.traits & (DEFINITE | AFFIRMING) and previous.traits & PREPOSITION:
-        return not stream[at - 2].traits & LEADING or effect.bits & STATUS_BITS == HYPOTHETICAL
-    return bool(token.traits & SEEN and covered & ~WORD and not token.traits & LEADING)
+    if token.traits & ADJUNCT and not token.traits & NEGATOR:
+        return bool(not previous.traits & LEADING or (previous.traits & PARTICIPLE and covered & PROBLEM))
+    if token.traits & AFFIRMING and previous.traits & PREPOSITION:
+        return status == ABSENT and not stream[at - 2].traits & LEADING
+    opens_item = previous.traits & (OR | AND) or token.gap & COMMA
+    return bool(token.traits & SEEN and covered & ~WORD and not opens_item)
+
+
+@kernel
+def _is_subject(stream: Array, at: int) -> bool:
+    """Whether "she" or "the patient" starts a statement here."""
+    at += stream[at].traits & DEFINITE != 0
+    if not stream[at].traits & PRONOUN:
+        return False
+    return bool(
+        stream[at + 1].traits & (VERB | SEEN | PARTICIPLE | ADVERB) and not stream[at + 1].traits & AILING
+    ) or bool(stream[at + 1].traits & LINKING)
 
 
 @kernel
@@ -170,17 +169,19 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
             return True
         return bool(covered and not is_list_item(stream, at) and stream[at - 1].after == ord("."))
     if effect.reach == SENTENCE:
-        status = effect.mask & STATUS_BITS
-        return bool(token.context & CLAUSE_START and (token.gap & SEMICOLON or (status and token.traits & CONTRAST)))
+        if effect.mask & STATUS_BITS:
+            return bool(token.traits & CONTRAST and covered & PROBLEM and not stream[at + 1].traits & NEGATOR)
+        turns = token.context & CLAUSE_START or stream[at - 1].traits & (AND | CONTRAST | RELATIVE)
+        return bool(effect.bits and (token.gap & SEMICOLON or (turns and _is_subject(stream, at))))
     if token.context & CLAUSE_START:
         return not (listing and token.gap & SEMICOLON)
     if effect.reach == CLAUSE:
         return False
     if effect.reach == ONE_WORD:
         return covered != 0
-    if covered and (token.traits & (VERB | RELATIVE) or token.gap & COLON or token.gap & _DASH == _DASH):
+    if covered and (token.traits & (VERB | RELATIVE) or token.gap & COLON or token.gap & DASH == DASH):
         return not (token.traits & RELATIVE and stream[at - 1].traits & LEADING)
-    if token.traits & PRONOUN and covered and not stream[at - 1].traits & (PREPOSITION | DETERMINER | RELATIVE):
+    if covered and _is_subject(stream, at) and not stream[at - 1].traits & (PREPOSITION | RELATIVE):
         return True
     if effect.reach == PHRASE:
         return bool(token.gap & PAUSE or (covered and token.traits & (AND | PREPOSITION)))
@@ -188,43 +189,58 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
 
 
 @kernel
-def _forward(stream: Array, first: int, stop: int, effect: np.record) -> None:
-    covered, suspended = 0, False
-    listing = False
+def govern_forward(stream: Array, first: int, stop: int, effect: np.record, outer: int) -> None:
+    """`outer` is a status that stands where it is already, or NO_STATUS."""
+    covered, suspended, listing, placed = 0, False, False, False
+    # In "diabetes without complications, asthma", the cue qualifies one item of a list and does not open one.
+    previous = stream[max(first - 1, 0)]
+    qualifies = previous.kind & ~(WORD | ANATOMY | OTHER) and not opens_segment(stream, first)
+    in_history = stream[first].context & HISTORICAL and stream[first].gap & COMMA and stream[first].traits & NEGATOR
+    whole_list = effect.reach >= LIST and not (qualifies and (stream[first].traits & PREPOSITION)) and not in_history
     for at in range(stop, min(stop + LONGEST_SCOPE, len(stream))):
         token = stream[at]
         if not token.joined:
-            listing |= token.gap & COLON != 0 and effect.reach >= LIST and (not covered or at - stop <= 3)
-            if listing and token.gap & COLON:
-                covered = 0
-            if _ends_scope(stream, at, effect, covered, listing):
+            announces = not covered or (covered == WORD and stream[at - 1].traits & LEADING)
+            if token.gap & COLON and effect.reach >= LIST and announces:
+                listing, covered = True, 0  # "denies the following:"
+            if at > first and _ends_scope(stream, at, effect, covered, listing):
                 return
             separates = (token.gap & COMMA and token.gap & SPACE) or token.traits & AND
             if token.context & CLAUSE_START or (separates and effect.reach >= CLAUSE):
                 suspended = False
             elif separates and covered:
-                if not _list_goes_on(stream, at, effect, suspended):
+                if not _list_goes_on(stream, at, effect, whole_list, suspended):
                     return
                 suspended = suspended and not token.gap & COMMA
             elif token.traits & OR and effect.reach >= LIST:
                 suspended = False
-            if _leaves_scope(stream, at, effect, covered):
+            if token.traits & (PLACE | OR) or separates:
+                placed = token.traits & (PLACE | LEADING) == PLACE and (
+                    covered != WORD or not stream[at - 1].traits & PARTICIPLE
+                )
+            # "No bleeding on warfarin" and "no mass on CT" deny neither the drug nor the scan.
+            is_circumstance = placed and covered and token.kind & _INTERVENTION and effect.bits & STATUS_BITS == ABSENT
+            if is_circumstance or _leaves_scope(stream, at, effect, covered):
                 suspended = True
-        if not suspended:
+        if not suspended and token.context & STATUS_BITS != outer:
             _govern(stream, at, effect, first, stop)
-        if not token.traits & (FUNCTION | ADVERB) or token.kind != WORD:
+        if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
             covered |= token.kind
 
 
 @kernel
-def _backward(stream: Array, first: int, stop: int, effect: np.record) -> None:
-    covered, in_list = 0, False
+def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> None:
+    covered, in_list, in_brackets = 0, False, False
     for at in range(first - 1, max(first - _LONGEST_LOOK, -1), -1):
         token, following = stream[at], stream[at + 1]
-        if following.context & (CLAUSE_START if covered else SENTENCE_START) or token.heading:
+        starts = following.context & (CLAUSE_START if covered else SENTENCE_START)
+        if (starts and at + 1 < stop) or token.heading:
             return
+        in_brackets |= following.gap & CLOSE != 0
         if covered and not following.joined:
             if effect.reach == ONE_WORD and not following.gap & SLASH:
+                return
+            if following.gap & OPEN and not in_brackets:
                 return
             if following.gap & COLON or (following.gap & COMMA and not in_list and effect.reach < CLAUSE):
                 return
@@ -242,93 +258,5 @@ def _backward(stream: Array, first: int, stop: int, effect: np.record) -> None:
             _govern(stream, at, effect, first, stop)
         elif effect.bits & STATUS_BITS == ABSENT and token.context & STATUS_BITS == POSSIBLE:
             _govern(stream, at, effect, first, stop)  # "suspected sepsis was ruled out"
-        if not token.traits & (FUNCTION | ADVERB) or token.kind != WORD:
+        if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
             covered |= token.kind
-
-
-@kernel
-def _is_overruled(stream: Array, first: int, effect: np.record) -> bool:
-    """In "no opacity to suggest pneumonia" and "if there is no fever", the outer cue stands."""
-    token = stream[first]
-    outer, inner = token.context & STATUS_BITS, effect.bits & STATUS_BITS
-    if not effect.mask & STATUS_BITS or not token.cue_size:
-        return False
-    opens_item = opens_segment(stream, first) or stream[first - 1].traits & AND
-    if outer == ABSENT:
-        return inner != ABSENT and not opens_item and (inner != HYPOTHETICAL or effect.reach < CLAUSE)
-    return bool(outer == HYPOTHETICAL and (inner == POSSIBLE or (inner != HYPOTHETICAL and not opens_item)))
-
-
-@kernel
-def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
-    """How the cue is used here, or -1 if it is not a cue here."""
-    token, following = stream[first], stream[stop]
-    ends = opens_segment(stream, stop) and not (following.gap & COLON and not following.context & CLAUSE_START)
-    after_label = token.gap & (COLON | QUESTION) or token.gap & _DASH == _DASH
-    answers = effects[AS_ANSWER].reach != NOWHERE and after_label and not token.gap & TEXT_START
-    if answers and (ends or label_stop(stream, stop) == stop + 1):
-        return AS_ANSWER
-    forward, backward = effects[FORWARD].reach != NOWHERE, effects[BACKWARD].reach != NOWHERE
-    if forward and effects[FORWARD].opening:
-        previous = stream[max(first - 1, 0)]
-        forward = opens_segment(stream, first) or bool(previous.traits & (FUNCTION | ADVERB))
-    if forward and effects[FORWARD].bits & OTHER_SUBJECT and not opens_segment(stream, first):
-        forward = not _is_bystander(stream, first, stop)
-    if forward and backward:
-        return BACKWARD if ends or following.traits & (PREPOSITION | AND | CONTRAST) else FORWARD
-    return FORWARD if forward else BACKWARD if backward else -1
-
-
-@kernel
-def _is_bystander(stream: Array, first: int, stop: int) -> bool:
-    """A relative after a preposition ("came with her mother for a rash") is not who the rest is about."""
-    at = first - 1
-    while at > first - 4 and stream[at].traits & (DETERMINER | AND) and not opens_segment(stream, at):
-        at -= 1
-    if not stream[at].traits & PREPOSITION:
-        return False
-    return not (stream[stop].traits & RELATIVE or (stream[at + 1].traits & ARTICLE and stream[stop].traits & ADJUNCT))
-
-
-@kernel
-def _apply(stream: Array, first: int, stop: int, use: int, effect: np.record) -> None:
-    if use != FORWARD:
-        _backward(stream, first, stop, effect)
-    elif not _is_overruled(stream, first, effect):
-        _forward(stream, first, stop, effect)
-
-
-@kernel
-def _punctuation(stream: Array, at: int, effects: Array) -> None:
-    token = stream[at]
-    if token.gap & (OPEN | HYPHEN | CLOSE) == OPEN | HYPHEN | CLOSE:
-        _forward(stream, at, at, effects[MINUS_SIGN, FORWARD])
-    elif token.gap & QUESTION and (token.gap & TEXT_START or stream[at - 1].after != ord("?")):
-        _forward(stream, at, at, effects[QUESTION_MARK, FORWARD])
-
-
-@kernel
-def mark_scopes(stream: Array, phrases: Array, effects: Array) -> None:
-    resume = 0
-    for first in range(len(stream) - 1):
-        token = stream[first]
-        if token.gap & (QUESTION | CLOSE) and not token.joined:
-            _punctuation(stream, first, effects)
-        if first < resume or token.heading:
-            continue
-        stop, row = _cue_at(stream, first, first + LONGEST_CUE, phrases)
-        use = _use(stream, first, stop, effects[row]) if stop else -1
-        if use < 0 and stop and effects[row, AS_ANSWER].reach != NOWHERE:
-            stop, row = _cue_at(stream, first, stop - 1, phrases)
-            use = _use(stream, first, stop, effects[row]) if stop else -1
-        if not stop or stream[stop].joined or (token.joined and not token.traits & PREPOSITION):
-            continue  # part of a name, as in "non-small cell carcinoma"
-        if (
-            use == BACKWARD
-            and token.traits & VERB
-            and _cue_at(stream, first + 1, first + LONGEST_CUE, phrases)[0] > stop
-        ):
-            continue  # "is negative" gives way to "negative for"
-        resume = stop
-        if use >= 0:
-            _apply(stream, first, stop, use, effects[row, use])

@@ -14,13 +14,12 @@ from medsift.annotator.annotations import (
     OTHER_SUBJECT,
     POSSIBLE,
     SENTENCE_START,
-    STATUS_BITS,
 )
 from medsift.annotator.morphology import Morphology
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up, phrase_table
 from medsift.annotator.rules import Rules
 from medsift.annotator.sentences import LONGEST_LABEL, label_stop
-from medsift.annotator.stream import ANATOMY, CAPITAL, CHEMICAL, NUMBER, PROBLEM, PROCEDURE, TEST, UPPER, VERB
+from medsift.annotator.stream import ANATOMY, CAPITAL, CHEMICAL, KINDS, NUMBER, PROBLEM, PROCEDURE, TEST, UPPER, VERB
 from medsift.arrays import Array, Strings
 from medsift.jit import kernel
 from medsift.text.tokens import BLANK_LINE, COLON, HYPHEN, NEWLINE, PERIOD, SPACE, TEXT_START
@@ -33,24 +32,28 @@ _IMPLIED = {
     "allergy": ALLERGY,
     "possible": POSSIBLE,
     "hypothetical": HYPOTHETICAL,
+    "planned": HYPOTHETICAL,
 }
+# What it is implied of, where that is not everything: a rash under "Allergies" is no allergen.
+_EVERYTHING = sum(KINDS.values())
+_TARGETS = {"allergy": _EVERYTHING & ~(PROBLEM | ANATOMY | PROCEDURE | TEST), "planned": PROCEDURE | TEST}
 
 
 def section_arrays(rules: Rules, morphology: Morphology) -> dict[str, Array]:
-    implied, phrases, numbers = {"none": 0}, [], []
+    implied, phrases, numbers = {"none": ""}, [], []
     for line in rules.lines("sections"):
         name, _, implies = (part.strip() for part in line.group.partition(";"))
         if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or implies not in _IMPLIED or len(implied) == SUBHEADING:
             choices = ", ".join(filter(None, _IMPLIED))
             raise line.error(f"must stand under '= section_name', perhaps with ';' and one of: {choices}")
         if name != "subheading":
-            implied[name] = _IMPLIED[implies] or implied.get(name, 0)
+            implied[name] = implies or implied.get(name, "")
         headings = [morphology.codes(heading) for heading in line.phrases()]
         phrases += headings
         numbers += [SUBHEADING if name == "subheading" else list(implied).index(name)] * len(headings)
     return {
         "sections.headings": phrase_table(phrases, numbers),
-        "sections.implied": np.array(list(implied.values()), np.uint8),
+        "sections.implied": np.array([(_IMPLIED[how], _TARGETS.get(how, _EVERYTHING)) for how in implied.values()]),
         **Strings.of(implied).arrays("sections.names"),
     }
 
@@ -104,6 +107,11 @@ def _heading(stream: Array, first: int, headings: Array) -> tuple[int, int]:
 
 
 @kernel
+def _is_brief(context: int) -> bool:
+    return context == OTHER_SUBJECT or context == ALLERGY
+
+
+@kernel
 def _mark(stream: Array, headings: Array, implied: Array) -> None:
     section, context, body = NO_SECTION, 0, 0
     for at in range(len(stream) - 1):
@@ -113,16 +121,16 @@ def _mark(stream: Array, headings: Array, implied: Array) -> None:
         if at >= body and (token.context & SENTENCE_START or (token.traits & UPPER and not token.joined)):
             stop, found = _heading(stream, at, headings)
             if stop and found != SUBHEADING:
-                section, context, body = found, implied[found], stop
+                section, context, body = found, implied[found, 0], stop
                 token.context |= SENTENCE_START | CLAUSE_START
             elif stop:
                 token.context |= CLAUSE_START
-                if context & ~HISTORICAL and token.gap & BLANK_LINE:
+                if _is_brief(context) and token.gap & BLANK_LINE:
                     section, context = NO_SECTION, 0
-            elif token.gap & BLANK_LINE and at > body and context & ~HISTORICAL and not label_stop(stream, at):
+            elif token.gap & BLANK_LINE and at > body and _is_brief(context) and not label_stop(stream, at):
                 section, context = NO_SECTION, 0  # a new paragraph is rarely more relatives or allergies
         token.section = section
         if at < body:
             token.heading = True
-        elif context & STATUS_BITS != ALLERGY or not token.kind & (PROBLEM | ANATOMY | PROCEDURE | TEST):
+        elif token.kind & implied[section, 1]:
             token.context |= context

@@ -95,7 +95,8 @@ def _line_ends_sentence(stream: Array, at: int, line: int) -> bool:
         return not token.traits & ANSWER
     if token.gap & COMMA or previous.after == ord("-"):
         return False
-    dangling = previous.traits & FUNCTION and not previous.gap & COLON and previous.size > 1
+    is_answer = previous.traits & ANSWER and previous.gap & (COLON | HYPHEN | QUESTION)
+    dangling = previous.traits & FUNCTION and not is_answer and previous.size > 1
     if dangling or (token.traits & (AND | OR | PREPOSITION) and not token.traits & TITLE):
         return False
     width = previous.at + previous.size - stream[line].at

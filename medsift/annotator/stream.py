@@ -5,24 +5,36 @@ import numpy as np
 from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START
 from medsift.arrays import Array
 from medsift.jit import kernel
-from medsift.text.tokens import APOSTROPHE, CLOSE, COLON, COMMA, NEWLINE, OPEN, SEMICOLON, SPACE, TEXT_START, Tokens
+from medsift.text.tokens import (
+    APOSTROPHE,
+    CLOSE,
+    COLON,
+    COMMA,
+    HYPHEN,
+    NEWLINE,
+    OPEN,
+    SEMICOLON,
+    SPACE,
+    TEXT_START,
+    Tokens,
+)
 
 # Bits of `traits`. The first come from a word's shape, the rest from its classes in words.txt.
-UPPER, TITLE, NUMBER, ACRONYM = (1 << bit for bit in range(4))
+UPPER, TITLE, NUMBER, ACRONYM, PARTICIPLE = (1 << bit for bit in range(5))
 CLASSES = {
     name: 1 << bit
     for bit, name in enumerate(
         (
             *("article", "definite", "possessive", "pronoun", "verb", "linking", "seen", "and", "or", "contrast"),
             *("relative", "place", "adjunct", "leading", "affirming", "negator", "adverb", "normal", "honorific"),
-            *("shortened", "answer", "left", "right", "comparing", "vague", "everyday", "site"),
+            *("shortened", "answer", "left", "right", "comparing", "vague", "everyday", "site", "ailing", "prefix"),
         ),
-        4,
+        5,
     )
 }
 ARTICLE, DEFINITE, POSSESSIVE, PRONOUN, VERB, LINKING, SEEN, AND, OR, CONTRAST = list(CLASSES.values())[:10]
 RELATIVE, PLACE, ADJUNCT, LEADING, AFFIRMING, NEGATOR, ADVERB, NORMAL, HONORIFIC = list(CLASSES.values())[10:19]
-SHORTENED, ANSWER, LEFT_WORD, RIGHT_WORD, COMPARING, VAGUE, EVERYDAY, SITE = list(CLASSES.values())[19:]
+SHORTENED, ANSWER, LEFT_WORD, RIGHT_WORD, COMPARING, VAGUE, EVERYDAY, SITE, AILING, PREFIX = list(CLASSES.values())[19:]
 CAPITAL = UPPER | TITLE
 DETERMINER = ARTICLE | DEFINITE | POSSESSIVE
 PREPOSITION = PLACE | ADJUNCT
@@ -39,12 +51,13 @@ WORD, PROBLEM, CHEMICAL, PROCEDURE, TEST, DEVICE, ANATOMY, ORGANISM, PROTEIN, OT
 
 PAUSE = COMMA | COLON | SEMICOLON | OPEN | CLOSE
 NO_ENTRY = -1
+SHORTHAND = ("negative", "not")  # what "-ve" and the t of "doesn't" are read as
 
 # What is known from the spelling alone. A hash stands for a word, so that no list of words need be loaded.
 _SPELLING = [
     ("key", np.uint64),  # the same for singular and plural, British and American
     ("root", np.uint64),  # the same throughout a word family
-    ("traits", np.uint32),
+    ("traits", np.int64),
     ("entry", np.int32),  # where its senses start, if it is an abbreviation or ambiguous
     ("alias", np.uint32),  # the same for an acronym and its plural
 ]
@@ -73,7 +86,7 @@ TOKEN = np.dtype(
 
 
 def stream_of(tokens: Tokens, spellings: Array) -> Array:
-    """`spellings` are those of the surfaces, and lastly that of "not", which stands for the t of "doesn't".
+    """`spellings` are those of the surfaces, and then those of SHORTHAND.
 
     The stream ends with a spare token that starts a text, so that every stage may look one token ahead.
     """
@@ -99,8 +112,12 @@ def _fill(
         base, limit = text_characters[text], text_characters[text + 1]
         for at in range(text_tokens[text], text_tokens[text + 1]):
             token, first, stop = stream[at], base + start[at], base + end[at]
-            contracted = gap[at] == APOSTROPHE and stop - first == 1 and characters[first] | 32 == ord("t")
-            word = spellings[len(spellings) - 1 if contracted else surface[at]]
+            row, initial = surface[at], characters[first] | 32
+            if gap[at] == APOSTROPHE and stop - first == 1 and initial == ord("t"):
+                row = len(spellings) - 1
+            elif gap[at] & HYPHEN and stop - first == 2 and initial == ord("v") and characters[first + 1] == ord("e"):
+                row = len(spellings) - 2
+            word = spellings[row]
             token.key, token.root, token.traits = word.key, word.root, word.traits
             token.entry, token.alias = word.entry, word.alias
             token.at, token.size, token.gap, token.kind = first, stop - first, gap[at], WORD

@@ -1,0 +1,191 @@
+"""Finding cues, and deciding how each is used."""
+
+import numpy as np
+
+from medsift.annotator.annotations import (
+    ABSENT,
+    CLAUSE_START,
+    HYPOTHETICAL,
+    OTHER_SUBJECT,
+    POSSIBLE,
+    SENTENCE_START,
+    STATUS_BITS,
+)
+from medsift.annotator.cues import (
+    AS_ANSWER,
+    BACKWARD,
+    CLAUSE,
+    FORWARD,
+    MINUS_SIGN,
+    NOWHERE,
+    QUESTION_MARK,
+)
+from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
+from medsift.annotator.scopes import DASH, NO_STATUS, govern_backward, govern_forward
+from medsift.annotator.sentences import label_stop
+from medsift.annotator.stream import (
+    ADJUNCT,
+    ADVERB,
+    AILING,
+    AND,
+    ANSWER,
+    CONTRAST,
+    DETERMINER,
+    FUNCTION,
+    LINKING,
+    NEGATOR,
+    NUMBER,
+    OR,
+    PARTICIPLE,
+    PREPOSITION,
+    PROBLEM,
+    RELATIVE,
+    SEEN,
+    opens_segment,
+)
+from medsift.arrays import Array
+from medsift.jit import kernel
+from medsift.text.tokens import (
+    CLOSE,
+    COLON,
+    COMMA,
+    OPEN,
+    PLUS,
+    QUESTION,
+    SEMICOLON,
+    SYMBOL,
+    TEXT_START,
+)
+
+LONGEST_CUE = 12
+_UNUSED = -1
+_OPENERS, _CLOSERS = tuple(b"(["), tuple(b")]")
+
+
+@kernel
+def _cue_at(stream: Array, first: int, limit: int, phrases: Array) -> tuple[int, int]:
+    """The longest cue that starts here: where it stops, or 0, and its row. An adverb may stand inside it."""
+    code, stop, row = EMPTY, 0, 0
+    for at in range(first, limit):
+        if at > first and (stream[at].context & SENTENCE_START or stream[at].gap & (COMMA | COLON | SEMICOLON)):
+            break
+        longer = extend(code, stream[at].key)
+        value = look_up(phrases, longer)
+        if value != MISSING:
+            code = longer
+        elif at == first or not stream[at].traits & ADVERB:
+            break
+        if value >= 0:
+            stop, row = at + 1, value
+    return stop, row
+
+
+@kernel
+def _is_overruled(stream: Array, first: int, effect: np.record) -> bool:
+    """In "no opacity to suggest pneumonia" and "if there is no fever", the outer cue stands."""
+    token = stream[first]
+    outer, inner = token.context & STATUS_BITS, effect.bits & STATUS_BITS
+    if not effect.mask & STATUS_BITS or not token.cue_size:
+        return False
+    opens_item = opens_segment(stream, first) or stream[first - 1].traits & AND
+    if outer == ABSENT:
+        return inner != ABSENT and not opens_item and (inner != HYPOTHETICAL or effect.reach < CLAUSE)
+    return bool(outer == HYPOTHETICAL and (inner == POSSIBLE or (inner != HYPOTHETICAL and not opens_item)))
+
+
+@kernel
+def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
+    """How the cue is used here, or _UNUSED."""
+    token, following = stream[first], stream[stop]
+    ends = opens_segment(stream, stop) and not (following.gap & COLON and not following.context & CLAUSE_START)
+    after_label = token.gap & (COLON | QUESTION | OPEN) or token.gap & DASH == DASH
+    answers = effects[AS_ANSWER].reach != NOWHERE and after_label and not token.gap & TEXT_START
+    if answers and (ends or label_stop(stream, stop) == stop + 1):
+        return AS_ANSWER
+    forward, backward = effects[FORWARD].reach != NOWHERE, effects[BACKWARD].reach != NOWHERE
+    if forward and effects[FORWARD].opening:
+        previous = stream[max(first - 1, 0)]
+        forward = opens_segment(stream, first) or bool(previous.traits & (FUNCTION | ADVERB))
+    if forward and effects[FORWARD].bits == OTHER_SUBJECT and stop - first == 1:
+        forward = _is_the_one_ill(stream, first)
+    if forward and backward:
+        return BACKWARD if ends or following.traits & (PREPOSITION | AND | CONTRAST) else FORWARD
+    return FORWARD if forward else BACKWARD if backward else _UNUSED
+
+
+@kernel
+def _is_the_one_ill(stream: Array, relative: int) -> bool:
+    """As in "her mother has asthma", but not "her mother noticed a rash" or "came with her mother for a rash"."""
+    at = relative
+    while at > relative - 3 and not opens_segment(stream, at) and stream[at - 1].traits & (DETERMINER | AND):
+        at -= 1
+    following = stream[relative + 1]
+    if not opens_segment(stream, at) and stream[at - 1].traits & PREPOSITION:
+        is_described = following.traits & (ADJUNCT | AILING) == ADJUNCT | AILING  # "born to a mother with ..."
+        if not (is_described or following.traits & (RELATIVE | LINKING)):
+            return False
+    for at in range(relative + 1, relative + 6):
+        token = stream[at]
+        if token.context & SENTENCE_START or token.gap & (COLON | OPEN) or token.gap & DASH == DASH:
+            return True
+        if token.traits & (AILING | NUMBER | NEGATOR) or token.kind & PROBLEM:
+            return True
+        if not token.traits & (LINKING | ADVERB | RELATIVE):
+            has = stream[at - 1].traits & (LINKING | ADVERB) and at > relative + 1
+            return bool((has and not token.traits & (PARTICIPLE | SEEN)) or token.gap & COMMA)
+    return True
+
+
+@kernel
+def _apply(stream: Array, first: int, stop: int, use: int, effects: Array) -> None:
+    if use != FORWARD:
+        govern_backward(stream, first, stop, effects[use])
+        return
+    outer = stream[first].context & STATUS_BITS if _is_overruled(stream, first, effects[use]) else NO_STATUS
+    govern_forward(stream, first, stop, effects[use], outer)
+    if stream[first].traits & OR and effects[BACKWARD].reach != NOWHERE:
+        govern_backward(stream, first, stop, effects[BACKWARD])  # "versus" doubts both its sides
+
+
+@kernel
+def _punctuation(stream: Array, at: int, effects: Array) -> None:
+    """A sign before the token is a cue of no words."""
+    token, previous = stream[at], stream[at - 1]
+    is_box = token.gap & (OPEN | CLOSE | PLUS | SYMBOL | QUESTION) == OPEN | CLOSE
+    if is_box and previous.after not in _CLOSERS and token.before not in _OPENERS:
+        _apply(stream, at, at, FORWARD, effects[MINUS_SIGN])
+    elif previous.after == ord("?") and not token.traits & ANSWER:
+        _apply(stream, at, at, BACKWARD, effects[QUESTION_MARK])
+    if token.gap & QUESTION and (token.gap & TEXT_START or previous.after != ord("?")):
+        _apply(stream, at, at, FORWARD, effects[QUESTION_MARK])
+
+
+@kernel
+def _usable_cue(stream: Array, first: int, phrases: Array, effects: Array) -> tuple[int, int, int]:
+    """Where the cue that starts here stops, or 0; its row; and its use."""
+    stop, row, use = first + LONGEST_CUE + 1, 0, _UNUSED
+    while stop:  # a shorter cue is tried if this one ends inside a name, or answers no label
+        stop, row = _cue_at(stream, first, stop - 1, phrases)
+        use = _use(stream, first, stop, effects[row]) if stop else _UNUSED
+        if not (stream[stop].joined or (use == _UNUSED and effects[row, AS_ANSWER].reach != NOWHERE)):
+            break
+    if use == BACKWARD and stop > first + 1 and _cue_at(stream, first + 1, first + LONGEST_CUE, phrases)[0] > stop:
+        return 0, 0, _UNUSED  # "is negative" gives way to "negative for"
+    return stop, row, use
+
+
+@kernel
+def mark_assertions(stream: Array, phrases: Array, effects: Array) -> None:
+    resume = 0
+    for first in range(len(stream)):
+        token = stream[first]
+        if (token.gap & (QUESTION | CLOSE) or stream[first - 1].after == ord("?")) and not token.joined:
+            _punctuation(stream, first, effects)
+        in_name = token.joined and not token.traits & PREPOSITION
+        if first < resume or token.heading or in_name or look_up(phrases, token.key) == MISSING:
+            continue
+        stop, row, use = _usable_cue(stream, first, phrases, effects)
+        if use == _UNUSED or effects[row, use].bits:
+            resume = max(resume, stop)  # but a mere return to the patient ("the patient denies") may hold another cue
+        if use != _UNUSED:
+            _apply(stream, first, stop, use, effects[row])
