@@ -10,7 +10,7 @@ from typing import cast
 from medsift.errors import QueryError
 from medsift.query.filters import between, dated, period
 from medsift.query.pieces import Amount, Piece
-from medsift.query.shapes import DAYS, all_of
+from medsift.query.shapes import DAYS, all_of, any_of
 from medsift.query.tables import rows
 from medsift.query.tree import Comparison, Filter, Node
 
@@ -49,12 +49,13 @@ def _pattern() -> re.Pattern[str]:
     number = rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{0,9}}\.\d+|\d{{1,9}}|{choice(_meanings('number'))})"
     date = _DATE.replace(" ", "[ ]")
     span, sign, open_end = choice(_meanings("span")), choice(_meanings("sign")), choice(_meanings("open"))
+    open_end = rf"(?:{open_end})(?!\ \d)"  # not the "or over" of "under 18 or over 65"
     return re.compile(
         rf"""(?:(?<![\w.])|(?=[<>=\u2264\u2265]))(?:
           (?P<when>in|on|during|between|{choice(_DATE_SIGNS)})\ (?:the\ years?\ )?(?P<first>{date})
-            (?:\ ?(?:-|\u2013|to|and|through|until|or)\ ?(?P<last>{date}))?
+            (?:\ ?(?P<joint>-|\u2013|to|and|through|until|or)\ ?(?P<last>{date}))?
             (?:\ or\ (?P<onward>later|earlier))?
-        | (?:(?:(?:in|within|over|during)\ )?the\ (?:last|past|previous)\ (?:(?P<back>{number})\ )?(?P<back_span>{span}))
+        | (?:(?:in|within|over|during)\ )?the\ (?:last|past|previous)\ (?:(?P<back>{number})\ )?(?P<back_span>{span})
         | (?P<which>last|this)\ year
         | in\ their\ (?P<decade>[1-9]0)'?s
         | (?:(?P<lead>in|on|for|lasting|aged?|ages)\ (?:of\ |the\ (?:first\ )?)?)?
@@ -64,7 +65,7 @@ def _pattern() -> re.Pattern[str]:
             (?:[ -]?(?:(?P<span>{span})
               | (?:(?:separate|different|distinct)\ )?(?P<count>{choice(_meanings("count"))})
               | (?P<unit>[a-z\u00b5\u03bc]+/[a-z](?:[\w./]*\w)?|{choice(_meanings("unit"))})))?
-            (?P<old>[ -]?(?:olds?|of\ age|yo|/o)\b)?(?:\ ?(?P<open_after>{open_end}))?
+            (?P<old>[ -]?(?:olds?|of\ age|yo|/o)\b|(?(sign)s\b|(?!)))?(?:\ ?(?P<open_after>{open_end}))?
             (?(span)(?:\ (?P<order>after|of|following|from|post|before|prior\ to|later)\b)?)
         )(?!\w)""",
         re.VERBOSE | re.IGNORECASE,
@@ -98,6 +99,8 @@ def _time(said: dict[str, str]) -> Node:
         days = _number(said.get("back", "1")) * DAYS[_meanings("span")[said["back_span"]]]
         return Filter("date", ">=", today - datetime.timedelta(days))
     first, last = _period(said["first"])
+    if said.get("joint") in ("or", "and") and said["when"] in ("in", "on", "during"):
+        return any_of((dated("=", first, last), dated("=", *_period(said["last"]))))
     if "last" in said:
         return between("date", first, _period(said["last"])[1])
     onward: dict[str, Comparison] = {"later": ">=", "earlier": "<="}
@@ -118,7 +121,8 @@ def _amount(said: dict[str, str]) -> tuple[str, str, Node | None, Amount | None]
     sign = cast("Comparison", _meanings("sign").get(said.get("sign", "")) or _meanings("open").get(end, "="))
     bounds: tuple[tuple[Comparison, float], ...] = ((sign, low),)
     if "high" in said:
-        bounds = ((">=", low), ("<=", _number(said["high"])))
+        low, high = sorted((low, _number(said["high"])))
+        bounds = ((">=", low), ("<=", high))
     span, lead = _meanings("span").get(said.get("span", ""), ""), said.get("lead", "")
     wording = said.get("sign", "") + end
     if lead.startswith("age") or "age" in said or "old" in said or "older" in wording or "younger" in wording:

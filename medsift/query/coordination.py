@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from medsift.annotator.annotator import Annotator
-from medsift.query.findings import is_adjective
+from medsift.query.findings import is_adjective, is_label
 from medsift.query.frames import cut
 from medsift.query.groups import Member, stands_alone
 from medsift.query.pieces import Piece
@@ -36,25 +36,37 @@ def _words(member: Member) -> list[str]:
     return " ".join(term.text for term in member.terms if term.role != "alias").split()
 
 
+def _glue(words: list[str]) -> int:
+    """Where a preposition stands among the words, or 0."""
+    return next((place for place, word in enumerate(words) if word in ("of", "in", "to", "at")), 0)
+
+
 def _with_ending(member: Member, following: Member, annotator: Annotator) -> Member:
     others = _words(following)[-_LONGEST:]
-    if not _is_fragment(member) or len(others) < 2 or any(term.role == "glue" for term in following.terms):
+    if not _is_fragment(member) or len(others) < 2:
         return member
+    if glue := _glue(others):  # "a nodule or mass in the lung"
+        has_place = _glue(_words(member)) or any(term.argument == "anatomy" for term in member.terms)
+        return member if has_place else _best(member, iter(()), _words(member) + others[glue:], annotator)
     tries = (_words(member) + others[start:] for start in range(1, len(others)))
     last = member.terms[-1]
-    describes = last.argument == "anatomy" or last.role == "side" or is_adjective(last.text) or last.text.isdecimal()
+    describes = (
+        last.argument == "anatomy" or last.role == "side" or is_adjective(last.text) or is_label(last.text.split()[-1])
+    )
     skipped = min(len(_words(member)), len(others) - 1)
     return _best(member, tries, _words(member) + others[skipped:] if describes else None, annotator)
 
 
 def _with_beginning(member: Member, previous: Member, annotator: Annotator) -> Member:
     others = _words(previous)[:_LONGEST]
-    if not _is_fragment(member) or len(others) < 2:
+    if not _is_fragment(member) or len(others) < 2 or _glue(_words(member)):
         return member
     tries = (others[:stop] + _words(member) for stop in reversed(range(1, len(others))))
-    is_site = member.terms[-1].argument == "anatomy"
-    glue = next((place for place, word in enumerate(others) if word in ("of", "in", "to", "at")), None)
-    shared = others[: glue + 1] if is_site and glue else others[:-1] if len(member.terms[0].text) <= 2 else None
+    shared = None
+    if member.terms[-1].argument == "anatomy":  # "fracture of the hip or wrist"
+        shared = others[: glue + 1] if (glue := _glue(others)) else None
+    elif is_label(member.terms[0].text) or {term.argument for term in _terms(others[:-1], annotator)} == {"anatomy"}:
+        shared = others[:-1]  # "hepatitis B or C", "lung nodule or mass"
     return _best(member, tries, shared and shared + _words(member), annotator)
 
 
@@ -69,5 +81,10 @@ def _best(member: Member, tries: Iterator[list[str]], otherwise: list[str] | Non
 
 
 def _terms(words: list[str], annotator: Annotator) -> list[Piece]:
-    kept = ("word", "concept", "side", "light", "glue", "non", "number")
-    return [piece for piece in cut(" ".join(words), annotator) if piece.role in kept]
+    """None at all if some of the words would frame a question."""
+    terms = [piece for piece in cut(" ".join(words), annotator) if piece.role != "filler"]
+    return (
+        terms
+        if all(term.role in ("word", "concept", "side", "light", "glue", "non", "number") for term in terms)
+        else []
+    )

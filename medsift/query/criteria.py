@@ -10,7 +10,7 @@ from medsift.query.groups import Group, Member
 from medsift.query.measures import measured
 from medsift.query.pieces import Amount, Piece
 from medsift.query.qualifiers import qualified
-from medsift.query.shapes import all_of, any_of, children, is_filter, is_finding
+from medsift.query.shapes import all_of, any_of, children, is_filter, is_finding, without
 from medsift.query.tree import After, And, AtLeast, Concept, Near, Node, Not, Or, Same, Where
 
 _DISCHARGE_SECTIONS = ("discharge", "disposition")
@@ -24,7 +24,11 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
         place = next(
             (place for place in range(-1, -min(len(criteria), 3) - 1, -1) if not is_filter(criteria[place])), 0
         )
-        if group.tie and place and own and not is_filter(own[0]) and not (tied and place == -1):
+        # Someone with skin cancer and lymphoma still has a "cancer other than skin cancer".
+        left_out = [child for each in own for child in children(each)] if group.subtypes else []
+        if left_out and place and (narrowed := without(criteria[place], any_of(left_out), annotator.vocabulary)):
+            criteria[place], own = narrowed, []
+        elif group.tie and place and own and not is_filter(own[0]) and not (tied and place == -1):
             both = _tied(criteria[place], own.pop(0), group.tie, annotator, notes)
             criteria[place:] = [*both, *criteria[len(criteria) + place + 1 :]]
             tied = len(both) == 1 and not own

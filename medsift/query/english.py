@@ -29,7 +29,7 @@ def read_english(text: str, annotator: Annotator, notes: list[str]) -> Node:
             replace(piece, role="word") if piece.role in wanted or (piece.text and not anyone) else piece
             for piece in pieces
         ]
-    asked, excluded = _split_exclusions(pieces)
+    asked, excluded = _split_exclusions(_resolve_brackets(pieces, annotator, notes))
     criteria = _read(asked, annotator, notes)
     for exclusion in excluded:
         if left_out := _read(exclusion, annotator, notes):
@@ -48,6 +48,22 @@ def _read(pieces: list[Piece], annotator: Annotator, notes: list[str]) -> list[N
     else:
         shared = []
     return [any_of(all_of(criteria or [EVERYTHING]) for criteria in readings), *shared]
+
+
+def _resolve_brackets(pieces: list[Piece], annotator: Annotator, notes: list[str]) -> list[Piece]:
+    """Brackets that follow no term, and hold a list, make it one item: "(asthma and eczema) or hay fever"."""
+    resolved: list[Piece] = []
+    start = None
+    for piece in [*pieces, Piece("close", "")]:
+        if piece.role == "open":
+            start = len(resolved) if not resolved or resolved[-1].role not in TERMS else None
+        elif piece.role == "close" and start is not None:
+            inside = resolved[start + 1 :]
+            if any(each.role in _JOINERS for each in inside) and (criteria := _read(inside, annotator, notes)):
+                resolved[start:] = [Piece("bracket", "", node=all_of(criteria))]
+            start = None
+        resolved.append(piece)
+    return resolved[:-1]
 
 
 def _resolve_ages(pieces: list[Piece]) -> list[Piece]:

@@ -22,6 +22,11 @@ def is_adjective(text: str) -> bool:
     return _ADJECTIVE.search(text) is not None
 
 
+def is_label(text: str) -> bool:
+    """Such as the 3 of "stage 3", or the B of "hepatitis B"."""
+    return len(text) == 1 or text[0].isdigit() or text.upper() in ("II", "III", "IV")
+
+
 def findings_of(terms: list[Piece], annotator: Annotator, notes: list[str]) -> list[Node]:
     """One node, or several if the terms are just keywords side by side: "asthma eczema"."""
     wordings = [[_finding(run, annotator, notes) for run in _runs(wording)] for wording in _wordings(terms)]
@@ -94,7 +99,7 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
         elif (
             len(terms) > 1
             and term is not head
-            and (term.argument == "anatomy" or term.text.isalpha() and not term.text.isupper())
+            and (term.argument == "anatomy" or (term.text.isalpha() and not term.text.isupper()))
         ):
             # As a modifier, a concept is often an adjective, or sits inside a longer name.
             parts.append(any_of((term.node, words_of(term.text, annotator))))
@@ -107,6 +112,10 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
 
 
 def _without_light_nouns(terms: list[Piece], notes: list[str]) -> list[Piece]:
+    vague = [term for term in terms if term.role == "light" and term.argument == "any"]
+    if vague and len(terms) - len(vague) >= 2:
+        notes.append(f'"{vague[0].text}" was set aside: the other words are enough.')
+        terms = [term for term in terms if term not in vague]
     kept = len(terms)
     while kept > 1 and terms[kept - 1].role == "light":
         kept -= 1
@@ -121,9 +130,7 @@ def _joined(terms: list[Piece]) -> list[Piece]:
     joined: list[Piece] = []
     for term in terms:
         before = joined[-1] if joined else None
-        label = term.node is None and (
-            len(term.text) == 1 or term.text[0].isdigit() or term.text in ("II", "III", "IV")
-        )
+        label = term.node is None and is_label(term.text)
         if before and ((before.role == "non" and term.role != "quote") or (before.role == "word" and label)):
             joined[-1] = Piece("word", f"{before.text} {term.text}")
         else:

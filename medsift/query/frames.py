@@ -19,6 +19,8 @@ from medsift.text import tokens as marks
 from medsift.text.forms import fold
 
 _QUOTE = re.compile(r'(?<!\w)"(?=[^"]*\w)[^"]+"(?!\w)')
+# "Stage III or IV" names two stages.
+_LABELS = re.compile(r"(?i)\b(stage|type|grade|class)s? (\d|[iv]{1,3})(?: or | and |/)(\d|[iv]{1,3})\b")
 _PUNCTUATION = (
     (marks.CLOSE, "close"),
     (marks.COMMA, "comma"),
@@ -66,7 +68,7 @@ def _paraphrases() -> tuple[re.Pattern[str], dict[str, str]]:
 def cut(question: str, annotator: Annotator) -> list[Piece]:
     pattern, table = _paraphrases()
     text = pattern.sub(lambda found: table.get(found[0].lower(), found[0]), " ".join(question.split()))
-    return _Cutter(text, annotator).pieces()
+    return _Cutter(_LABELS.sub(r"\1 \2 or \1 \3", text), annotator).pieces()
 
 
 class _Cutter:
@@ -88,7 +90,7 @@ class _Cutter:
         pieces: list[Piece] = []
         at = 0
         while at < len(self.forms):
-            if at:
+            if at or self.gaps[0] & marks.OPEN:
                 pieces += self._punctuation(at)
             name = self.names.get(at, _NO_NAME)
             piece, at = self._piece(at)

@@ -29,6 +29,7 @@ class Group:
 
     members: list[Member] = field(default_factory=list)
     negated: bool = False
+    subtypes: bool = False  # negated by "other than", and so perhaps part of the concept before
     tie: Piece | None = None  # to the group before: a cause, a purpose or an order in time
     count: Amount | None = None
     same: str = ""  # "visit" or "note", if the question's findings must share one
@@ -71,7 +72,7 @@ class _Grouper:
         return [each for each in self.groups if each.members]
 
     def _ahead(self, skipping: tuple[str, ...] = ("filler",)) -> Piece:
-        following = self.pieces[self.at + 1 : self.at + 6]
+        following = self.pieces[self.at + 1 : self.at + 8]
         return next((piece for piece in following if piece.role not in skipping), Piece("stop", ""))
 
     def _latest(self) -> Group | None:
@@ -106,7 +107,22 @@ class _Grouper:
             self.member = member
         self.member.terms.append(piece)
 
-    _light = _side = _non = _term
+    _light = _non = _term
+
+    def _side(self, piece: Piece) -> None:
+        latest = self._latest()
+        if self.member is None and latest and not self.joiner and self._ahead().role not in (*_WORDLIKE, "or", "and"):
+            latest.members[-1].terms.insert(0, piece)  # "knee pain, on the left"
+        else:
+            self._term(piece)
+
+    def _denial(self, piece: Piece) -> None:
+        self.member, self.tags = None, [*self.tags, piece.argument]
+        self._term(replace(piece, role="word", argument=""))
+
+    def _bracket(self, piece: Piece) -> None:
+        self._add(Member("", node=piece.node))
+        self.member = None
 
     def _number(self, piece: Piece) -> None:
         if self.member and self.pieces[self.at - 1].role == "glue":
@@ -117,8 +133,13 @@ class _Grouper:
     def _amount(self, piece: Piece) -> None:
         latest = self._latest()
         if self._ahead(()).role in TERMS and piece.amount and not piece.amount.unit and self.member is None:
+            if self._ahead(()).argument == "chemical":
+                self._set_aside(piece, "different drugs of a class are not counted")
+                return
             self.notes.append(f'"{piece.text}" was read as a number of notes.')
             self._count(replace(piece, amount=replace(piece.amount, unit="document")))
+        elif latest and self.joiner == "or" and latest.members[-1].amounts:
+            self._add(replace(latest.members[-1], amounts=[piece]))
         elif latest:
             latest.members[-1].amounts.append(piece)
             self.member = None
@@ -147,7 +168,9 @@ class _Grouper:
         if self.member is None or following.role not in _WORDLIKE | {"amount"}:
             self._link(piece)
         elif following.role not in ("amount", "number"):
-            if stands_alone(self.member.terms[-1]) and stands_alone(following):
+            # "Anemia in pregnancy" is two criteria; "pain in the knee" is one.
+            apart = following.role == "concept" and following.argument != "anatomy" and piece.text.lower() != "of"
+            if stands_alone(self.member.terms[-1]) and (apart or stands_alone(following)):
                 self._link(piece)
             else:
                 self.member.terms.append(piece)
@@ -196,11 +219,12 @@ class _Grouper:
     def _close(self, _: Piece) -> None:
         self.member = None
 
-    def _not(self, _: Piece) -> None:
+    def _not(self, piece: Piece) -> None:
         if self.joiner == "or" and self.groups[-1].members:
             self.member, self.negate_next = None, not self.groups[-1].negated
         else:
-            self._new_group().negated = True
+            current = self._new_group()
+            current.negated, current.subtypes = True, piece.argument == "subtype"
 
     _exclude = _not
 
@@ -211,7 +235,16 @@ class _Grouper:
             self._term(replace(piece, role="word"))
 
     def _before(self, piece: Piece) -> None:
-        if self._ahead(("filler", "link", "aside", "before", "not", "glue")).role not in _WORDLIKE:
+        skipped = (
+            "filler",
+            "link",
+            "aside",
+            "before",
+            "not",
+            "glue",
+            *["relative", "or", "and"] * (piece.role == "relative"),
+        )
+        if self._ahead(skipped).role not in _WORDLIKE:
             self._after(piece)
             return
         whole_list = piece.text.lower().endswith(_PREPOSITIONS) or piece.argument in ("subject:other", "status:absent")
@@ -229,11 +262,15 @@ class _Grouper:
 
     def _after(self, piece: Piece) -> None:
         latest = self._latest()
+        if self.joiner == "comma" and " " in piece.text:
+            self.joiner = ""
         adrift = self.member is None and " " not in piece.text  # "patients with allergies"
         if latest is None or self.joiner or adrift or (self._ahead(()).role in TERMS and " " not in piece.text):
             self._term(replace(piece, role="word"))
             return
         for member in reversed(latest.members):
+            if piece.argument in member.tags:
+                break
             member.tags.append(piece.argument)
             if member.joiner not in ("or", "comma"):
                 break

@@ -6,6 +6,7 @@ from medsift.annotator.annotator import Annotator, Measure
 from medsift.errors import QueryError
 from medsift.query.amounts import OLDEST, aged
 from medsift.query.findings import findings_of
+from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of
 from medsift.query.tree import Comparison, Node, Value
@@ -63,6 +64,9 @@ def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, not
         except QueryError as error:
             notes.append(f'"{piece.text}" was set aside: {error}.')
     rest = before if values else terms
+    if values and rest and not any(map(stands_alone, rest)):
+        notes.append(f'"{" ".join(term.text for term in rest)}" was set aside: any value that compares so counts.')
+        rest = []
     return [*(findings_of(rest, annotator, notes) if rest else ()), *values, *ages]
 
 

@@ -35,7 +35,8 @@ def names_in(found: Annotations, forms: list[str], breaks: list[bool], annotator
             continue
         # An allergy is also a status of the substance, so it is read as a frame.
         if stop - first > 1 and (
-            forms[stop - 1] in _ALLERGY or forms[first + 1 : first + 2] == ["to"] and forms[first].startswith("allerg")
+            forms[stop - 1] in _ALLERGY
+            or (forms[first + 1 : first + 2] == ["to"] and forms[first].startswith("allerg"))
         ):
             continue
         inside = [token for token in range(first + 1, stop - 1) if forms[token] not in _BINDING]

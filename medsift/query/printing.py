@@ -3,6 +3,7 @@
 import datetime
 import re
 
+from medsift.annotator.annotations import STATUSES
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.filters import TEXT_COLUMNS, quote
 from medsift.query.qualifiers import QUALIFIERS
@@ -114,6 +115,8 @@ def _where(node: Where, vocabulary: Vocabulary) -> str:
         value = getattr(node, attribute)
         if isinstance(value, bool):
             settings.append("historical" if value else "current")
+        elif value == frozenset(STATUSES):
+            settings.append("status:any")
         elif value is not None:
             settings.append(f"{name}:{value if isinstance(value, str) else '|'.join(sorted(value))}")
     return _operand(child, _TAGGED, vocabulary) + (f"[{', '.join(settings)}]" if settings else "")

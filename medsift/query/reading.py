@@ -1,6 +1,7 @@
 """The one door from what a user typed to a query tree."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from medsift.annotator.annotator import Annotator
 from medsift.errors import QueryError
@@ -13,7 +14,7 @@ from medsift.query.tree import Node
 MAX_QUESTION = 200_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
     """With several criteria, the tree is an And of them in the order asked."""
 
@@ -23,7 +24,7 @@ class Reading:
     _text: str = field(repr=False, compare=False)
     _annotator: Annotator = field(repr=False, compare=False)
 
-    @property
+    @cached_property
     def suggestion(self) -> str | None:
         """The question with a misspelled name mended. It takes milliseconds, so it is made only when asked for."""
         return None if self.strict else respelled(self._text, self._annotator)

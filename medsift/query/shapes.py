@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from medsift.errors import QueryError
+from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.tree import After, And, AtLeast, Concept, Filter, Near, Node, Not, Or, Phrase, Same, Value, Where
 from medsift.text.forms import fold
 from medsift.text.tokens import words
@@ -36,6 +37,18 @@ def any_of(parts: Iterable[Node]) -> Node:
         dict.fromkeys(leaf for part in parts for leaf in (part.parts if isinstance(part, Or) else (part,)))
     )
     return distinct[0] if len(distinct) == 1 else Or(distinct)
+
+
+def without(whole: Node, left_out: Node, vocabulary: Vocabulary) -> Concept | None:
+    """The concept less some of its subtypes, or None if that is not what the nodes are."""
+    if not isinstance(whole, Concept):
+        return None
+    parts, below = (
+        left_out.parts if isinstance(left_out, Or) else (left_out,),
+        vocabulary.descendants(whole.number)[0][1:],
+    )
+    numbers = [part.number for part in parts if isinstance(part, Concept) and part.number in below]
+    return Concept(whole.number, whole.expansion, whole.without.union(numbers)) if len(numbers) == len(parts) else None
 
 
 def children(node: Node) -> tuple[Node, ...]:

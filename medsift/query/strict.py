@@ -13,10 +13,10 @@ from medsift.query.filters import SIGNS, filter_of, number_of, unquote
 from medsift.query.measures import measure_ending, value_of
 from medsift.query.parsing import Parsed, at, findings, left_to_right, parse
 from medsift.query.qualifiers import QUALIFIERS, qualified
-from medsift.query.shapes import DAYS, EVERYTHING, WILDCARD, Sizes, all_of, is_filter
+from medsift.query.shapes import DAYS, EVERYTHING, WILDCARD, Sizes, all_of, is_filter, without
 from medsift.query.syntax import QUOTED, straighten
 from medsift.query.tags import CONCEPT_ID, TAGS, WORDS, Tag, tag_named, tagged
-from medsift.query.tree import After, Comparison, Concept, Near, Node, Not, Or, Value
+from medsift.query.tree import After, Comparison, Concept, Near, Node, Not, Value
 
 _FILTER = re.compile(r"([\w.-]+)\s*(?::?(<=|>=|!=|[<>=\u2264\u2265])|:)\s*(.+)", re.DOTALL)
 _COMPARISON = re.compile(rf"(<=|>=|!=|.)\s*({QUOTED}|\S+)(.*)", re.DOTALL)
@@ -107,13 +107,8 @@ class _Compiler:
         return node
 
     def excepted(self, parts: list[Parsed], tag: Tag | None) -> Node:
-        whole, left_out = self.node(parts[0], tag), self.node(parts[1], tag)
-        subtypes = left_out.parts if isinstance(left_out, Or) else (left_out,)
-        if isinstance(whole, Concept):
-            below = self.vocabulary.descendants(whole.number)[0][1:]
-            numbers = [part.number for part in subtypes if isinstance(part, Concept) and part.number in below]
-            if len(numbers) == len(subtypes):
-                return Concept(whole.number, whole.expansion, whole.without.union(numbers))
+        if narrowed := without(self.node(parts[0], tag), self.node(parts[1], tag), self.vocabulary):
+            return narrowed
         with at(_first_token(parts[0])):
             raise QueryError("EXCEPT takes its own subtypes out of one concept; to exclude anything else, use NOT")
 
@@ -153,7 +148,7 @@ class _Compiler:
     def term(self, token: Token, tag: Tag | None) -> Node:
         if token.type == "QUOTED":
             text, _, gap = token.rpartition('"')
-            near = Tag("words", tag and tag.fields, gap=int(gap[1:5])) if gap else None
+            near = Tag("words", (tag or WORDS).fields, gap=int(gap[1:5])) if gap else None
             return tagged(unquote(text + '"'), near or tag or WORDS, self.vocabulary, self.notes)
         if token.type == "FILTER":
             return self._filter(token, tag)

@@ -2,7 +2,7 @@
 
 import re
 
-QUOTED = r'"(?:[^"\\]|\\.)*"'
+QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*"'
 _CURLY = str.maketrans("\u201c\u201d\u201e\u201f\u2018\u2019", '""""\'\'')
 
 # Each branch starts with a fixed character, which lets the regex engine skip to the candidates.
@@ -12,8 +12,8 @@ _TAG = re.compile(
     r"\[\s*(?:(?:concept|mh|mesh|majr|noexp|ti|title|tiab|ab|abstract|tw|text word|all|all fields|au|author|dp"
     r"|pdat|pt|la|ta|nm|sh|publication type|date - publication|mesh terms|mesh major topic|title/abstract|column"
     r"|journal|language|pmid|present|absent"
-    r"|possible|conditional|hypothetical|allergy|family|historical|current|left|right|bilateral)\s*(?:[:,][^\]]*)?"
-    r"|(?:status|subject|section|side|field)\s*:[^\]]*|same[ :][^\]]*|at least \d[^\]]*)\]",
+    r"|possible|conditional|hypothetical|allergy|family|historical|current|left|right|bilateral)\s*(?:[:,][^\[\]]*)?"
+    r"|(?:status|subject|section|side|field)\s*:[^\[\]]*|same[ :][^\[\]]*|at least \d[^\[\]]*)\]",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(r"\b(?:WITHIN|AT LEAST) \S+ [A-Z]+ (?:AFTER|BEFORE|OF)\b")

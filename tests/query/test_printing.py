@@ -95,9 +95,12 @@ def trees(annotator):
 
 
 def test_the_printed_reading_reads_back_as_the_same_tree(annotator, read):
+    strategy = trees(annotator)
+
     @settings(max_examples=500)
-    @given(trees(annotator))
-    def check(tree):
+    @given(st.data())
+    def check(data):
+        tree = data.draw(strategy)
         text = to_text(tree, annotator.vocabulary)
         assert is_strict(text)
         assert read(text).tree == tree
