@@ -16,6 +16,7 @@ from medsift.corpora.document import KINDS, Document, Kind
 from medsift.corpora.source import StrPath
 from medsift.errors import MedsiftError, QueryError, UsageError
 from medsift.indexer.snapshot import Snapshot
+from medsift.indexer.study import Study
 from medsift.indexer.writer import Changes
 from medsift.query.reading import read_query
 from medsift.query.tree import Unit
@@ -33,16 +34,16 @@ _MODES, _UNITS = get_args(Mode), get_args(Unit)
 class Index:
     """A view of an index as it was when opened or last refreshed. Threads may share one."""
 
-    def __init__(self, path: Path, kinds: Collection[Kind]) -> None:
-        self.path, self._kinds = path, kinds
-        self._engine = Engine(Snapshot(path, kinds))
+    def __init__(self, path: Path, kinds: Collection[Kind], study: Study | None) -> None:
+        self.path, self._kinds, self._study = path, kinds, study
+        self.refresh()
 
     @classmethod
-    def open(cls, path: StrPath, kinds: Collection[Kind] = KINDS) -> Self:
-        """With `kinds`, the others are not read at all, not even for statistics."""
+    def open(cls, path: StrPath, kinds: Collection[Kind] = KINDS, study: Study | None = None) -> Self:
+        """With `kinds`, the others are not read at all, not even for statistics. So too notes outside a `study`."""
         for kind in kinds:
             check_choice("a kind", kind, Kind)
-        return cls(Path(path), kinds)
+        return cls(Path(path), kinds, study)
 
     @classmethod
     def build(cls, path: StrPath, sources: Sources = (), reading: Reading | None = None, **options: Any) -> Self:
@@ -59,7 +60,12 @@ class Index:
 
     def refresh(self) -> None:
         """Sees what has been committed since. Earlier results keep the state that they came from."""
-        self._engine = Engine(Snapshot(self.path, self._kinds))
+        self._engine = Engine(Snapshot(self.path, self._kinds, self._study))
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether something has been committed since it was opened or refreshed."""
+        return self._engine.snapshot.is_stale()
 
     def close(self) -> None:
         self._engine.snapshot.close()

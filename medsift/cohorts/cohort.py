@@ -128,7 +128,7 @@ class Cohort:
             age=first_known(charts.age[qualifying]),
             first_date=dates[0] if dates else None,
             last_date=dates[-1] if dates else None,
-            document_ids=tuple(map(snapshot.id_of, qualifying.tolist())),
+            document_ids=tuple(snapshot.ids[document] for document in qualifying.tolist()),
             findings=tuple(
                 Finding(snapshot, criterion, number, documents)
                 for criterion in self.criteria

@@ -39,13 +39,16 @@ def add_vectors(store: Store, model: str, encoder: Encoder, on_progress: Callabl
         missing = snapshot.without_vectors()
         for kind in KINDS:
             shards = [shard for shard in snapshot.shards if shard.kind == kind]
-            for numbers in _chunks(snapshot, missing[snapshot.is_note[missing] == (kind == "note")]):
+            chunks, new = [*_chunks(snapshot, missing[snapshot.is_note[missing] == (kind == "note")])], 0
+            for numbers in chunks:
                 on_progress(done, len(missing))
                 texts = _passages_of(snapshot.documents(numbers), snapshot.annotator)
                 keys, vectors = _encode([text for own in texts for text in own], encoder, shards, dimensions)
                 embedded = Embedded(snapshot.facts["serial"][numbers], np.array(list(map(len, texts))), keys, vectors)
+                new += len(keys)
                 with store.transaction():
-                    shards = _merge(store, snapshot, [*shards, _write(store, [embedded], kind)])
+                    shards.append(_write(store, [embedded], kind))
+                    _merge(store, snapshot, shards, new if numbers is chunks[-1] else 0)
                 sweep(store)
                 done += len(numbers)
                 on_progress(done, len(missing))
@@ -108,13 +111,12 @@ def _write(store: Store, parts: Sequence[Embedded], kind: Kind) -> Shard:
     return Shard(path, kind)
 
 
-def _merge(store: Store, snapshot: Snapshot, shards: list[Shard]) -> list[Shard]:
+def _merge(store: Store, snapshot: Snapshot, shards: list[Shard], new: int) -> None:
     live = [snapshot.numbers_of(shard.serials) >= 0 for shard in shards]
     sizes = [shard.counts + 1 for shard in shards]
     live_sizes = [int(size[wanted].sum()) for size, wanted in zip(sizes, live, strict=True)]
-    for plan in plan_merges([int(size.sum()) for size in sizes], live_sizes, _SHARD_PASSAGES):
+    for plan in plan_merges([int(size.sum()) for size in sizes], live_sizes, _SHARD_PASSAGES, new):
         parts = [shards[place].only(live[place]) for place in plan if live[place].any()]
         for place in plan:
             store.drop_file(shards[place].path)
         shards[plan.start : plan.stop] = [_write(store, parts, shards[0].kind)] if parts else []
-    return shards

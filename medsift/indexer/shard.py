@@ -5,7 +5,7 @@ A shard refers to documents by serial, so it outlasts any merge of the segments.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,8 @@ from medsift.jit import kernel
 VECTOR_SCALE = 32767
 # A document's similarity is this share of its best passage's, and the rest of its passages' mean.
 BEST_PASSAGE_SHARE = 0.5
+# So few passages are quicker scored whole than through their codes.
+EXACT_PASSAGES = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,30 +37,38 @@ def quantise(vectors: Array) -> Array:
 def write_shard(path: Path, parts: Sequence[Embedded]) -> None:
     vectors = np.concatenate([part.vectors for part in parts])
     document_passages = offsets_of(np.concatenate([part.counts for part in parts]))
-    # Vectors crowd round their mean, so that the signs of uncentred ones say little.
-    centre = (vectors.sum(axis=0, dtype=np.int64) / max(len(vectors), 1)).astype(np.float32)
+    centroids, codes = np.zeros(0, np.float32), np.zeros((0, 0), np.uint8)
+    if len(vectors) > EXACT_PASSAGES:
+        from medsift.indexer.quantiser import compress  # FAISS is slow to import, and a search by words does without
+
+        centroids, codes = compress(len(vectors), partial(_blended, vectors, document_passages))
     arrays = {
         "serials": np.concatenate([part.serials for part in parts]),
         "document_passages": document_passages,
         "keys": np.concatenate([part.keys for part in parts]),
         "vectors": vectors,
-        "centre": centre,
-        "signs": _signs(vectors, document_passages, centre),
+        "centroids": centroids,
+        "codes": codes,
     }
     write_arrays(path, arrays)
 
 
 @kernel
-def _signs(vectors: Array, document_passages: Array, centre: Array) -> Array:
-    """A bit per dimension of each passage, blended with its document's mean as its similarity will be."""
-    signs = np.zeros((len(vectors), (len(centre) + 7) // 8), np.uint8)
-    for document in range(len(document_passages) - 1):
-        start, stop = document_passages[document], document_passages[document + 1]
-        rest = vectors[start:stop].sum(axis=0) * ((1 - BEST_PASSAGE_SHARE) / max(stop - start, 1)) - centre
-        for passage in range(start, stop):
-            for at in range(len(centre)):
-                signs[passage, at >> 3] |= (BEST_PASSAGE_SHARE * vectors[passage, at] + rest[at] > 0) << (at & 7)
-    return signs
+def _blended(vectors: Array, document_passages: Array, passages: Array) -> Array:
+    """Passages, in order, each mixed with its document's mean. A document's similarity is that of its best such mix."""
+    blended = np.empty((len(passages), vectors.shape[1]), np.float32)
+    stop, rest = 0, np.zeros(vectors.shape[1])
+    for place, passage in enumerate(passages):
+        if passage >= stop:
+            following = np.searchsorted(document_passages, passage, "right")
+            start, stop = document_passages[following - 1], document_passages[following]
+            rest[:] = 0
+            for own in range(start, stop):
+                for at in range(len(rest)):
+                    rest[at] += vectors[own, at] * (1 - BEST_PASSAGE_SHARE) / (stop - start)
+        for at in range(len(rest)):
+            blended[place, at] = (BEST_PASSAGE_SHARE * vectors[passage, at] + rest[at]) / VECTOR_SCALE
+    return blended
 
 
 class Shard:
@@ -69,8 +79,7 @@ class Shard:
         self.document_passages = arrays["document_passages"]
         self.keys = arrays["keys"]
         self.vectors = arrays["vectors"]
-        self.centre = arrays["centre"]
-        self.signs = arrays["signs"]
+        self.centroids, self.codes = arrays["centroids"], arrays["codes"]
 
     @cached_property
     def counts(self) -> Array:

@@ -1,6 +1,7 @@
 """One committed state of an index, which stays the same whatever a writer does meanwhile."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from medsift.indexer.forward import FACTS
 from medsift.indexer.segment import Segment
 from medsift.indexer.shard import Shard
 from medsift.indexer.store import Role, Store, database_errors
+from medsift.indexer.study import Study
 from medsift.ontology.vocabulary import Vocabulary
 
 _OPENING_TRIES = 5
@@ -29,10 +31,10 @@ def kept_annotator(folder: Path) -> Annotator:
 class Snapshot:
     """Documents are numbered through all its segments, masked ones included. Statistics count the live ones.
 
-    It opens for a set of kinds, and then reads nothing of the others.
+    It opens for a set of kinds, and then reads nothing of the others. Notes outside a study count as masked.
     """
 
-    def __init__(self, folder: Path, kinds: Collection[Kind] = KINDS) -> None:
+    def __init__(self, folder: Path, kinds: Collection[Kind] = KINDS, study: Study | None = None) -> None:
         self.folder, self.kinds = folder, kinds
         self.store = Store(folder)
         try:
@@ -43,6 +45,9 @@ class Snapshot:
         except BaseException:
             self.close()
             raise
+        if study:
+            for segment in self.segments:
+                segment.live &= study.admits(segment)
         self.bases = np.array([*(segment.base for segment in self.segments), self.size])
         self.live = np.concatenate([np.zeros(0, bool), *(segment.live for segment in self.segments)])
         self.live_count = int(np.count_nonzero(self.live))
@@ -70,6 +75,10 @@ class Snapshot:
 
     def _files(self, role: Role) -> list[tuple[Path, Kind]]:
         return [(path, kind) for path, kind in self.store.files(role) if kind in self.kinds]
+
+    def is_stale(self) -> bool:
+        with database_errors(self.folder), closing(Store(self.folder)) as store:
+            return store.settings().get("commit") != self.settings.get("commit")
 
     def close(self) -> None:
         self.store.close()
@@ -99,9 +108,9 @@ class Snapshot:
         """Every document's id, patient_id, visit_id or type."""
         return [label for segment in self.segments for label in segment.labels[name].tolist()]
 
-    def id_of(self, document: int) -> str:
-        segment = self.segment_of(document)
-        return segment.labels["id"][document - segment.base]
+    @cached_property
+    def ids(self) -> list[str]:
+        return self.labels("id")
 
     def segment_of(self, document: int) -> Segment:
         for segment in reversed(self.segments):

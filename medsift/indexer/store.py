@@ -3,6 +3,7 @@
 import datetime
 import json
 import sqlite3
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -102,6 +103,7 @@ class Store:
                 for statement in (*_SCHEMA.split(";"), f"PRAGMA user_version = {FORMAT_VERSION}"):
                     self.sql.execute(statement)
             yield
+            self.set("commit", uuid.uuid4().hex)
         self.version = FORMAT_VERSION
 
     def settings(self) -> dict[str, Any]:

@@ -1,41 +1,42 @@
-"""Ranking by vectors: FAISS proposes passages by their sign bits, and their documents are scored exactly."""
+"""Ranking by vectors: FAISS proposes passages by their compressed codes, and their documents are scored exactly."""
 
 from dataclasses import dataclass
 
-import faiss
 import numpy as np
 
 from medsift.arrays import Array
-from medsift.indexer.shard import BEST_PASSAGE_SHARE, VECTOR_SCALE, Shard
+from medsift.indexer.quantiser import Scanner
+from medsift.indexer.shard import BEST_PASSAGE_SHARE, EXACT_PASSAGES, VECTOR_SCALE, Shard
 from medsift.indexer.snapshot import Snapshot
 from medsift.jit import summing_kernel
 from medsift.search.bm25f import NOTHING, Ranked
 
-# A shard of no more passages than this is scored whole, and so is a filter's choice of it.
-EXACT_PASSAGES = 4000
-_CANDIDATES, _CANDIDATES_PER_HIT = 600, 4
+_CANDIDATES, _CANDIDATES_PER_HIT = 200, 2
 
 
-@dataclass(frozen=True, slots=True)
 class _Part:
-    shard: Shard
-    numbers: Array  # per document of the shard, its number in the snapshot; -1 if masked or without a passage
-    owner: Array  # per passage, its document in the shard
+    """A shard as one snapshot sees it."""
+
+    def __init__(self, shard: Shard, snapshot: Snapshot) -> None:
+        self.shard = shard
+        self.numbers = snapshot.numbers_of(shard.serials)  # per document of the shard
+        self.usable = (self.numbers >= 0) & (shard.counts > 0)
+        self.usable_passages = int(shard.counts @ self.usable)
+        self.owner = np.repeat(np.arange(len(self.numbers), dtype=np.int32), shard.counts)  # per passage
+        self.scanner = Scanner(shard.centroids, shard.codes) if len(shard.codes) else None
 
 
 class Vectors:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.parts: list[_Part] = []
+        self.parts = [_Part(shard, snapshot) for shard in snapshot.shards]
         self.part_of, self.place_of = np.full(snapshot.size, -1, np.int32), np.zeros(snapshot.size, np.int64)
-        for shard in snapshot.shards:
-            numbers = np.where(shard.counts > 0, snapshot.numbers_of(shard.serials), -1)
-            places = np.flatnonzero(numbers >= 0)
-            self.part_of[numbers[places]], self.place_of[numbers[places]] = len(self.parts), places
-            self.parts.append(_Part(shard, numbers, np.repeat(np.arange(len(numbers)), shard.counts)))
+        for number, part in enumerate(self.parts):
+            places = np.flatnonzero(part.usable)
+            self.part_of[part.numbers[places]], self.place_of[part.numbers[places]] = number, places
 
     def of(self, documents: Array) -> Array:
         """A unit vector for each document; zeros for one that has none."""
-        vectors = np.zeros((len(documents), len(self.parts[0].shard.centre)), np.float32)
+        vectors = np.zeros((len(documents), self.parts[0].shard.vectors.shape[1]), np.float32)
         holder, places = self.part_of[documents], self.place_of[documents]
         for number, part in enumerate(self.parts):
             _sum_passages(part.shard.vectors, part.shard.document_passages, places, holder == number, vectors)
@@ -70,18 +71,20 @@ class DenseRanker:
         return scores
 
     def _candidates(self, part: _Part, k: int, allowed: Array | None) -> Array:
-        shard, wanted = part.shard, _CANDIDATES + _CANDIDATES_PER_HIT * k
-        usable = part.numbers >= 0 if allowed is None else (part.numbers >= 0) & allowed[part.numbers]
-        passages = None if usable.all() else np.flatnonzero(usable[part.owner])
-        signs = shard.signs if passages is None else shard.signs.take(passages, axis=0)
-        asked = np.packbits(self.query * VECTOR_SCALE > shard.centre, bitorder="little")[None]
-        while len(signs) > max(EXACT_PASSAGES, wanted):
-            nearest = faiss.knn_hamming(asked, signs, wanted, variant="mc")[1][0]
-            found = np.unique(part.owner[nearest if passages is None else passages[nearest]])
-            # A few long documents may own most of the nearest passages.
-            if len(found) >= max(k, wanted // 4):
-                return part.numbers[found]  # type: ignore[no-any-return]
-            wanted *= 4
+        usable, count = part.usable, part.usable_passages
+        if allowed is not None:
+            usable = usable & allowed[part.numbers]
+            count = int(part.shard.counts @ usable)
+        enough = _CANDIDATES + _CANDIDATES_PER_HIT * k
+        wanted = enough * len(part.owner) // max(count, 1)
+        while part.scanner and count > EXACT_PASSAGES and wanted < count:
+            owners = part.owner[part.scanner.nearest(self.query, wanted)]
+            owners = owners[usable[owners]]
+            found = np.unique(owners)
+            # A filter may leave out most of the nearest passages, or a few long documents may own them.
+            if len(owners) >= enough * 0.8 and len(found) >= k + _CANDIDATES // 4:
+                return part.numbers[found]
+            wanted *= 3
         return part.numbers[usable]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import repeat
 from typing import Any, overload
 
 import numpy as np
@@ -18,19 +19,14 @@ from medsift.search.stored_text import StoredText
 class Hit:
     """A document, or a visit or patient shown by its best document."""
 
-    def __init__(self, search: Search, number: int, score: float) -> None:
-        self._search, self._number, self.score = search, number, score
+    def __init__(self, search: Search, number: int, id: str, score: float) -> None:
+        self._search = search
+        self._number = number
+        self.id = id
+        self.score = score
 
     def __repr__(self) -> str:
         return f"Hit(id={self.id!r}, score={self.score:.4f})"
-
-    @property
-    def id(self) -> str:
-        search = self._search
-        if search.unit == "document":
-            return search.engine.snapshot.id_of(self._number)
-        units = search.engine.charts[search.unit]
-        return units.ids[units.of[self._number]]  # type: ignore[no-any-return]
 
     @cached_property
     def _stored(self) -> StoredText:
@@ -93,7 +89,9 @@ class Results(Sequence[Hit]):
     def __init__(self, search: Search, k: int) -> None:
         self._search = search
         documents, scores = search.top(k)
-        self.hits = [Hit(search, number, score) for number, score in zip(documents.tolist(), scores.tolist())]  # noqa: B905
+        numbers, units = documents.tolist(), search.engine.charts[search.unit]
+        ids = map(units.ids.__getitem__, numbers if search.unit == "document" else units.of[documents].tolist())
+        self.hits = [*map(Hit, repeat(search), numbers, ids, scores.tolist())]
 
     def __len__(self) -> int:
         return len(self.hits)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from medsift.annotator.annotations import NO_CONCEPT
 from medsift.errors import QueryError
@@ -22,7 +23,8 @@ _QUOTED = re.compile(r'(?<!\w)"([^"]*)"')
 
 def content_forms(text: str) -> list[str]:
     surfaces = words(text)
-    return [fold(surface) for surface in surfaces if surface not in STOPWORDS] or [*map(fold, surfaces)]
+    content = [*filterfalse(STOPWORDS.__contains__, surfaces)] or surfaces
+    return " ".join(content).lower().split() if text.isascii() else [*map(fold, content)]
 
 
 class Question:

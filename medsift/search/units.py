@@ -46,7 +46,7 @@ class Charts:
         return self._units[unit]
 
     def _group(self, unit: Unit) -> Units:
-        ids = self.snapshot.labels("id")
+        ids = self.snapshot.ids
         if unit == "document":
             return Units(np.arange(len(ids)), ids)
         rows = zip(self.snapshot.labels("patient_id"), self.snapshot.labels("visit_id"), ids, strict=True)

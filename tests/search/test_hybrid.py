@@ -41,13 +41,16 @@ def test_a_deeper_ranking_begins_with_the_shallower(medlars):
         assert [(hit.id, hit.score) for hit in index.search(text, 10)] == deep[:10]
 
 
-def test_faiss_with_rescoring_finds_what_exact_search_does(medlars, monkeypatch):
+@pytest.mark.parametrize("where", [None, "NOT id:1*"])
+def test_faiss_with_rescoring_finds_what_exact_search_does(medlars, monkeypatch, where):
     index, topics, _ = medlars
     queries = [text for _, text in topics] + [index.document(str(id)).text[:80] for id in range(1, 1000, 10)]
-    exact = [{hit.id for hit in index.search(query, mode="dense", plain=True)} for query in queries]
+    monkeypatch.setattr(dense, "EXACT_PASSAGES", 10**9)
+    exact = [{hit.id for hit in index.search(query, mode="dense", plain=True, where=where)} for query in queries]
     monkeypatch.setattr(dense, "EXACT_PASSAGES", 0)
-    monkeypatch.setattr(dense, "_CANDIDATES", 200)
-    found = [{hit.id for hit in index.search(query, mode="dense", plain=True)} for query in queries]
+    monkeypatch.setattr(dense, "_CANDIDATES", 30)  # still a larger share than on any large index
+    assert len(index._engine.vectors.parts[0].shard.codes)
+    found = [{hit.id for hit in index.search(query, mode="dense", plain=True, where=where)} for query in queries]
     assert np.mean([len(one & other) / 10 for one, other in zip(exact, found, strict=True)]) >= 0.98
 
 
