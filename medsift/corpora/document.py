@@ -36,3 +36,16 @@ class Record:
     document: Document
     path: str
     line: int | None
+    aliases: tuple[str, ...] = ()  # "pmid:123", "doi:10.1/x": articles that share one are one document
+    replaces: tuple[str, ...] = ()  # ids of notes that this one explicitly replaces, wherever they stand in the run
+    revises: bool = False  # its format reissues an id, as PubMed's update files do, so the later record wins
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """The source withdraws a document: a deleted citation, or a note entered in error."""
+
+    id: str
+    path: str
+    line: int | None
+    patient_id: str = ""  # where the source gives it, so that another patient's note is never removed
