@@ -125,7 +125,7 @@ def _amount(said: dict[str, str]) -> tuple[str, str, Node | None, Amount | None]
         bounds = ((">=", low), ("<=", high))
     span, lead = _meanings("span").get(said.get("span", ""), ""), said.get("lead", "")
     wording = said.get("sign", "") + end
-    if lead.startswith("age") or "age" in said or "old" in said or "older" in wording or "younger" in wording:
+    if lead.startswith("age") or "age" in said or "old" in said or re.search(r"older|younger|\bage\b", wording):
         return "filter", "", aged(Amount(bounds, span)), None
     if "order" in said or (span and said.get("sign") == "within"):
         return "window", said.get("order", "later"), None, Amount(tuple((sign, n * DAYS[span]) for sign, n in bounds))

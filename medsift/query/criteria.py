@@ -11,7 +11,7 @@ from medsift.query.measures import measured
 from medsift.query.pieces import Amount, Piece
 from medsift.query.qualifiers import qualified
 from medsift.query.shapes import all_of, any_of, children, is_filter, is_finding, without
-from medsift.query.tree import After, And, AtLeast, Concept, Near, Node, Not, Or, Same, Where
+from medsift.query.tree import After, And, AtLeast, Concept, Filter, Near, Node, Not, Or, Same, Where
 
 _DISCHARGE_SECTIONS = ("discharge", "disposition")
 
@@ -19,8 +19,15 @@ _DISCHARGE_SECTIONS = ("discharge", "disposition")
 def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> list[Node]:
     criteria: list[Node] = []
     tied = False  # a criterion takes part in one tie, so that the tree stays shallow
+    findings = sum(any(member.terms for member in group.members) for group in groups)
+    last_list = 0  # how many of the criteria, at the end, came from the last list of findings
     for group in groups:
         own = _list(group, annotator, notes)
+        if last_list and len(own) == 1 and _is_date(own[0]) and (findings > 1 or isinstance(criteria[-1], Not)):
+            notes.append("A date was applied only to the findings just before it.")
+            criteria[-last_list:] = [_dated(each, own[0]) for each in criteria[-last_list:]]
+            continue
+        last_list = 0 if all(map(is_filter, own)) else len(own)
         place = next(
             (place for place in range(-1, -min(len(criteria), 3) - 1, -1) if not is_filter(criteria[place])), 0
         )
@@ -44,6 +51,17 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
         criteria = [shared if id(each) in grouped else each for each in criteria]
         return list({id(each): each for each in criteria}.values())
     return criteria
+
+
+def _is_date(node: Node) -> bool:
+    return node.name == "date" if isinstance(node, Filter) else is_filter(node) and all(map(_is_date, children(node)))
+
+
+def _dated(criterion: Node, date: Node) -> Node:
+    """Inside a negation: "no colonoscopy since 2015" admits those who had one before."""
+    if isinstance(criterion, Not):
+        return Not(_dated(criterion.child, date))
+    return all_of([*(criterion.parts if isinstance(criterion, And) else (criterion,)), date])
 
 
 def _list(group: Group, annotator: Annotator, notes: list[str]) -> list[Node]:

@@ -8,8 +8,8 @@ from medsift.errors import QueryError
 from medsift.query.amounts import OLDEST, aged
 from medsift.query.criteria import criteria_of
 from medsift.query.frames import cut
-from medsift.query.groups import group
 from medsift.query.pieces import TERMS, Piece
+from medsift.query.roles import group
 from medsift.query.shapes import EVERYTHING, all_of, any_of, is_filter
 from medsift.query.tree import Filter, Node, Not
 

@@ -32,6 +32,9 @@ gout since March 2019 => {Gout} AND date>=2019-03-01
 gout before 2019-06-15 => {Gout} AND date<2019-06-15
 gout between March 2020 and June 2021 => {Gout} AND date:2020-03..2021-06
 gout in 2019 or 2021 => {Gout} AND (date:2019 OR date:2021)
+gout with no colonoscopy since 2015 => {Gout} AND NOT ({Colonoscopy} AND date>=2015)
+stroke in 2019 and sepsis in 2020 => ({Stroke} AND date:2019) AND ({Sepsis} AND date:2020)
+gout diagnosed before age 30 => {Gout} AND age<30
 
 patients with gout but no asthma => {Gout} AND NOT {Asthma}
 gout without asthma, eczema or psoriasis => {Gout} AND NOT ({Asthma} OR {Eczema} OR {Psoriasis})
@@ -48,6 +51,7 @@ non-displaced radius fracture => "non displaced" NEAR {Radius Fractures}
 migraine without aura => {Migraine without Aura}
 stroke, excluding pregnant women => {Stroke} AND NOT ("pregnant" AND sex:female)
 cancer other than skin cancer => {cancer} EXCEPT {skin cancer}
+Inclusion criteria: gout. Exclusion criteria: asthma, eczema => {Gout} AND NOT {Asthma} AND NOT {Eczema}
 gout, excluding asthma => {Gout} AND NOT {Asthma}
 
 delirium, gout, and asthma => {Delirium} AND {Gout} AND {Asthma}
@@ -77,6 +81,7 @@ gout, confirmed or suspected => {Gout}[status:present|conditional|possible]
 patients who deny chest pain => {Chest Pain}[absent]
 pneumonia was ruled out => {Pneumonia}[absent]
 history of stroke => {Stroke}
+current or former smokers => {Smoking}
 former smokers => {Smoking}[historical]
 patients currently taking warfarin => {Warfarin}[current]
 patients who refused colonoscopy => ("refused" NEAR {Colonoscopy})[status:any]
