@@ -49,3 +49,6 @@ class Removal:
     path: str
     line: int | None
     patient_id: str = ""  # where the source gives it, so that another patient's note is never removed
+
+
+Change = Record | Removal

@@ -1,36 +1,50 @@
 """Which module reads a file. A new format is a module with `recognises` and `read`, listed in READERS."""
 
 import re
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from typing import Protocol, runtime_checkable
 
 from medsift.corpora import json_rows, plain_text, tables
-from medsift.corpora.rows import Options, Rows
+from medsift.corpora.document import Change
+from medsift.corpora.rows import Options, Row
 from medsift.corpora.source import Source
+from medsift.errors import InputError
 
 
-class Reader(Protocol):
+class FileReader(Protocol):
     def recognises(self, source: Source, head: str, options: Options) -> bool: ...
 
-    def read(self, source: Source, options: Options) -> Rows: ...
+    def read(self, source: Source, options: Options) -> Iterator[Row | Change | InputError]: ...
 
 
-READERS: tuple[Reader, ...] = (json_rows, tables, plain_text)  # the first to recognise a file reads it
+@runtime_checkable
+class JointReader(Protocol):
+    """Is given all of its files in the run at once, because they refer to one another."""
 
-# These often come as .txt or .json, and would pass for one long note or for rows with strange columns.
+    def recognises(self, source: Source, head: str, options: Options) -> bool: ...
+
+    def read_together(self, sources: Sequence[Source], options: Options) -> Iterator[Change | InputError]: ...
+
+
+Reader = FileReader | JointReader
+
+# The first to recognise a file reads it. These know a format by its content.
+READERS: tuple[Reader, ...] = (
+    # Records
+    # Literature
+)
+_GENERAL: tuple[Reader, ...] = (json_rows, tables, plain_text)
+
+# Where no reader claims them, these would pass for one long note or for rows with strange columns.
 _UNREAD = {
     name: re.compile(opening)
     for name, opening in {
-        "PDF": r"%PDF-",
-        "zip, Excel or Word": r"PK\x03\x04",
-        "bzip2": r"BZh\d1AY",
-        "RTF": r"\s*\{\\rtf",
-        "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|doc>|[\w:]+\s+xmlns|PubmedArticle)",
-        "FHIR": r'\s*\{[^{]*"resourceType"\s*:',
-        "HL7 v2": r"\s*(MSH|FHS|BHS)\|",
-        "MEDLINE": r"\s*PMID- ",
-        "RIS": r"(.*\n){0,8}TY  - ",
-        "OHSUMED": r"\s*\.I \d+\s+\.[A-Z]\s",
-        "PubTator": r"\s*\d+\|t\|",
+        "such PDF": r"%PDF-",
+        "such Office": r"PK\x03\x04",
+        "such RTF": r"\s*\{\\rtf",
+        "such XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|[\w:]+\s+xmlns)",
+        "such FHIR": r'\s*\{[^{]*"resourceType"\s*:',
+        "such HL7 v2": r"\s*(MSH|FHS|BHS)\|",
         "USPTO Green Book": r"(.*\n)?PATN\s+WKU ",
     }.items()
 }
@@ -40,7 +54,8 @@ def reader_for(source: Source, options: Options) -> Reader | str:
     """The file's reader, or the reason why it has none."""
     head = source.head()
     name = next((name for name, opening in _UNREAD.items() if opening.match(head)), None)
-    reader = None if name else next((each for each in READERS if each.recognises(source, head, options)), None)
+    candidates = READERS if name else READERS + _GENERAL
+    reader = next((each for each in candidates if each.recognises(source, head, options)), None)
     if reader is plain_text and "\0" in head.rstrip("\0\r\n"):
         name, reader = "binary", None
     return reader or f"{name or source.suffix} files cannot be read; convert it to JSON Lines, CSV or plain text"

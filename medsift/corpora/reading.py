@@ -1,26 +1,28 @@
-"""Paths to Records: finds the files, gives each to its reader, and streams the documents."""
+"""Paths to Records and Removals: gives each file to its reader, and streams what they yield."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from medsift.corpora import plain_text
+from medsift.corpora.archives import Archives
 from medsift.corpora.columns import checked
 from medsift.corpora.dates import DATE_ORDERS, DateOrder
-from medsift.corpora.document import KINDS, Kind, Record
-from medsift.corpora.formats import Reader, reader_for
-from medsift.corpora.rows import DocumentMaker, Options
+from medsift.corpora.document import KINDS, Change, Kind, Record
+from medsift.corpora.finding import Finder
+from medsift.corpora.finding import OnBad as OnBad
+from medsift.corpora.finding import OnSkipped as OnSkipped
+from medsift.corpora.formats import FileReader, JointReader, Reader
+from medsift.corpora.rows import DocumentMaker, Options, Row
 from medsift.corpora.source import Source, StrPath
 from medsift.errors import InputError, UsageError
 
-OnBad = Callable[[InputError], object]
-OnSkipped = Callable[[Path, str], object]  # the file, and why it was passed over
 OnProgress = Callable[[int, int], object]  # bytes read, and bytes in all
+_Item = TypeVar("_Item")
 
-_BEIR_CORPUS = ("corpus.jsonl", "corpus.jsonl.gz")
-_COMPANION = re.compile(r"(readme|licen[cs]e|notice|source)(\.\w+)?|(qrels|topics|queries)\b.*", re.IGNORECASE)
 _PROGRESS_EVERY = 64  # records
 
 
@@ -28,13 +30,24 @@ def read_records(
     paths: StrPath | Iterable[StrPath],
     kind: Kind | None = None,
     columns: Mapping[str, str] | None = None,
+    **keywords: Any,
+) -> Iterator[Record]:
+    """What `read_changes` yields, without the removals."""
+    return (change for change in read_changes(paths, kind, columns, **keywords) if isinstance(change, Record))
+
+
+def read_changes(
+    paths: StrPath | Iterable[StrPath],
+    kind: Kind | None = None,
+    columns: Mapping[str, str] | None = None,
     *,
     date_order: DateOrder | None = None,
+    patient_folders: bool = False,
     on_bad: OnBad | None = None,
     on_skipped: OnSkipped | None = None,
     on_progress: OnProgress | None = None,
-) -> Iterator[Record]:
-    """Streams the documents of files and folders, in order of name within a folder.
+) -> Iterator[Change]:
+    """Streams the documents and removals of files, folders and archives, in order of name within a folder.
 
     `columns` maps our field to their column. A path that is missing or of an unknown format raises InputError
     at once. A bad record raises it when reached, unless `on_bad` takes it, and the reading then goes on.
@@ -44,27 +57,15 @@ def read_records(
         if value is not None and value not in allowed:
             raise UsageError(f"the {name} must be {' or '.join(allowed)}, not '{value}'")
     options = Options(kind, checked(columns), date_order)
-    on_bad, on_skipped = on_bad or _raise, on_skipped or _ignore
-    named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-    files = [file for path in named for file in _files(path, options, on_bad, on_skipped)]
-    sizes = [source.path.stat().st_size for source, _ in files]
-    total, report = sum(sizes), on_progress or _ignore
+    finder = Finder(options, Archives(), on_bad or _raise, on_skipped or _ignore)
+    with ExitStack() as on_failure:
+        on_failure.callback(finder.archives.close)
+        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+            finder.add(Path(path))
+        on_failure.pop_all()
+    total, report = sum(source.size() for source, _ in finder.found), on_progress or _ignore
     report(0, total)
-
-    def stream() -> Iterator[Record]:
-        done = 0
-        for (source, reader), size in zip(files, sizes, strict=True):
-            count = 0
-            for count, record in enumerate(_records(source, reader, options, on_bad), 1):
-                if count % _PROGRESS_EVERY == 0:
-                    report(done + min(source.position(), size), total)
-                yield record
-            if not count:
-                on_skipped(source.path, "no record was read from it")
-            done += size
-            report(done, total)
-
-    return stream()
+    return _stream(finder, lambda done: report(done, total))
 
 
 def _raise(error: InputError) -> None:
@@ -75,68 +76,71 @@ def _ignore(*_: object) -> None:
     pass
 
 
-def _records(source: Source, reader: Reader, options: Options, on_bad: OnBad) -> Iterator[Record]:
+def _stream(finder: Finder, report: Callable[[int], object]) -> Iterator[Change]:
+    done = 0
+    try:
+        for sources, reader in _grouped(finder.found):
+            count = 0
+            for count, change in enumerate(_changes(sources, reader, finder.options, finder.on_bad), 1):
+                if count % _PROGRESS_EVERY == 0 and len(sources) == 1:
+                    report(done + sources[0].position())
+                yield change
+            for source in sources:
+                done += source.size()
+                if not count:
+                    finder.on_skipped(source.path, "no record was read from it")
+            report(done)
+    finally:
+        finder.archives.close()
+
+
+def _grouped(files: list[tuple[Source, Reader]]) -> list[tuple[list[Source], Reader]]:
+    """A joint reader's files stand together, where the first of them stood."""
+    joint = {reader for reader in {reader for _, reader in files} if isinstance(reader, JointReader)}
+    groups: dict[object, tuple[list[Source], Reader]] = {}
+    for source, reader in files:
+        groups.setdefault(reader if reader in joint else source, ([], reader))[0].append(source)
+    return list(groups.values())
+
+
+def _changes(sources: list[Source], reader: Reader, options: Options, on_bad: OnBad) -> Iterator[Change]:
+    if isinstance(reader, JointReader):
+        changes = _sound(reader.read_together(sources, options), on_bad)
+    else:
+        changes = _of_file(sources[0], reader, options, on_bad)
+    for change in changes:
+        if options.kind and isinstance(change, Record) and change.document.kind != options.kind:
+            change = replace(change, document=replace(change.document, kind=options.kind))
+        yield change
+
+
+def _of_file(source: Source, reader: FileReader, options: Options, on_bad: OnBad) -> Iterator[Change]:
     if reader is plain_text:
         options = replace(options, columns={})  # they are meant for the tables beside it
-    maker = DocumentMaker(options, lambda: reader.read(Source(source.path, source.name), options))
-    path, rows = str(source.path), reader.read(source, options)
+    maker = DocumentMaker(options, lambda: (row for row in reader.read(source.again(), options) if type(row) is Row))
+    path = str(source.path)
+    for item in _sound(reader.read(source, options), on_bad):
+        if not isinstance(item, Row):
+            yield item
+            continue
+        try:
+            document = maker.document(item.values)
+        except ValueError as error:
+            on_bad(InputError(path, item.line, str(error)))
+        else:
+            yield Record(document, path, item.line)
+
+
+def _sound(items: Iterator[_Item | InputError], on_bad: OnBad) -> Iterator[_Item]:
+    """Hands each error, yielded or raised, to `on_bad`."""
     while True:
         try:
-            row = next(rows, None)
+            item = next(items, None)
         except InputError as error:
-            row = error
-        if row is None:
+            item = error
+        if item is None:
             return
-        if isinstance(row, InputError):
-            on_bad(row)
-            continue
-        try:
-            document = maker.document(row.values)
-        except ValueError as error:
-            on_bad(InputError(path, row.line, str(error)))
+        if isinstance(item, InputError):
+            on_bad(item)
         else:
-            yield Record(document, path, row.line)
-
-
-def _files(path: Path, options: Options, on_bad: OnBad, on_skipped: OnSkipped) -> list[tuple[Source, Reader]]:
-    in_folder = path.is_dir()
-    files, damaged = [], False
-    for file in _walk(path, on_skipped) if in_folder else [path]:
-        source = Source(file, file.relative_to(path).as_posix() if in_folder else file.name)
-        try:
-            reader = reader_for(source, options)
-        except InputError as error:
-            if not file.is_file():
-                raise  # a wrong path is not a bad record, to be skipped
-            damaged = True
-            on_bad(error)
-            continue
-        if not isinstance(reader, str):
-            files.append((source, reader))
-        elif in_folder:
-            on_skipped(file, reader)
-        else:
-            raise InputError(path, None, reader)
-    if not files and not damaged:
-        raise InputError(path, None, "the folder holds no JSON, CSV or text files that can be read")
-    return files
-
-
-def _walk(folder: Path, on_skipped: OnSkipped, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    entries = sorted(folder.iterdir())
-    names = {entry.name for entry in entries}
-    beir = names.intersection(_BEIR_CORPUS) and names & {"qrels", "queries.jsonl", "queries.jsonl.gz"}
-    above = (*above, folder.resolve())
-    for entry in entries:
-        if entry.name.startswith((".", "~$", "__")):
-            on_skipped(entry, "hidden")
-        elif beir and entry.name not in _BEIR_CORPUS:
-            on_skipped(entry, "not the corpus of this BEIR collection")
-        elif entry.is_dir() and entry.resolve() not in above:
-            yield from _walk(entry, on_skipped, above)
-        elif not entry.is_file():
-            on_skipped(entry, "a broken or circular link, or not a regular file")
-        elif _COMPANION.fullmatch(entry.name):
-            on_skipped(entry, "describes the collection; name the file itself to have it read")
-        else:
-            yield entry
+            yield item

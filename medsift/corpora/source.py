@@ -1,20 +1,24 @@
-"""A file as characters: gzip undone, the encoding found, and line ends left as they are."""
+"""A file as characters: gzip and bzip2 undone, the encoding found, and line ends left as they are."""
 
+import bz2
 import codecs
+import copy
 import gzip
 import io
 import itertools
 import re
+import tarfile
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import IO, TextIO, cast
 
 import charset_normalizer
 
+from medsift.corpora.expansion import Allowance, Metered
 from medsift.errors import InputError
 
 StrPath = str | PathLike[str]
@@ -22,10 +26,13 @@ StrPath = str | PathLike[str]
 MAX_RECORD = 64_000_000  # characters in a line, a table's cell, a JSON object or a text file
 TOO_LARGE = f"a record is longer than the limit of {MAX_RECORD:,} characters; split it"
 UNDECODABLE = "some bytes do not fit the file's encoding; save the file as UTF-8"
+DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+DAMAGED = "the compressed data is cut short or damaged; copy it again"
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # by preference, where the bytes fit several
 _UTF8_SEQUENCE = re.compile(rb"(?:[\xc2-\xd1]|[\xe1-\xef][\x80-\xbf]|\xf0[\x90-\xbf][\x80-\xbf])[\x80-\xbf]")
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY&SY")
 _BLOCK = 1 << 16
 
 
@@ -35,21 +42,41 @@ def has_surrogates(text: str) -> bool:
     return not text.isascii() and len(text.encode(errors="ignore")) != len(text.encode(errors="replace"))
 
 
-@dataclass(slots=True)
 class Source:
-    """One file, which may be read more than once."""
+    """One file, on disk or in an archive, which may be read more than once."""
 
-    path: Path
-    name: str = ""  # its path below the folder that the user named
-    _raw: IO[bytes] | None = None
+    __slots__ = ("_expanded", "_opener", "_raw", "_stored", "allowance", "depth", "name", "path")
+
+    def __init__(
+        self,
+        path: Path,
+        name: str = "",
+        opener: Callable[[], IO[bytes]] | None = None,
+        stored: int = 0,
+        allowance: Allowance | None = None,
+        depth: int = 0,
+    ) -> None:
+        self.path = path  # for messages: a member's continues its archive's, and cannot be opened
+        self.name = name  # its path below the folder that the user named
+        self.depth = depth  # the archives that it lies in
+        self.allowance = allowance or Allowance(path)
+        self._opener, self._stored, self._expanded = opener, stored, 0
+        self._raw: IO[bytes] | None = None
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return Path(self.path.name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
+
+    def again(self) -> "Source":
+        """The same file, for a second reading that leaves `position` alone."""
+        return copy.copy(self)
+
+    def size(self) -> int:
+        return self._stored if self._opener else self.path.stat().st_size
 
     def position(self) -> int:
-        """The bytes of the file on disk that have been consumed, while it is being read."""
-        return self._raw.tell() if self._raw and not self._raw.closed else 0
+        """The bytes of the file that have been consumed, while it is being read."""
+        return min(self._raw.tell(), self.size()) if self._raw and not self._raw.closed else 0
 
     def head(self) -> str:
         """The opening characters, by which a format is recognised."""
@@ -58,19 +85,34 @@ class Source:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
-        if not self.path.is_file():
+        if not self._opener and not self.path.is_file():
             cause = "not a regular file; name a saved file" if self.path.exists() else "no such file or folder"
             raise InputError(self.path, None, cause)
-        with self.path.open("rb", buffering=_BLOCK) as raw:
-            outer, self._raw = self._raw, raw
-            zipped = raw.read(2) == b"\x1f\x8b"
-            raw.seek(0)
-            try:
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if zipped else raw
-            except (EOFError, zlib.error, gzip.BadGzipFile):
-                raise InputError(self.path, None, "the gzip data is cut short or damaged; copy it again") from None
-            finally:
-                self._raw = outer
+        outer = self._raw
+        try:
+            with self._opener() if self._opener else self.path.open("rb", buffering=_BLOCK) as raw:
+                self._raw = raw
+                yield self._decompressed(raw)
+        except PermissionError:
+            raise InputError(self.path, None, "permission to read it is denied") from None
+        except DAMAGE as error:
+            if getattr(error, "errno", None):
+                raise  # the system's failure, not the file's
+            raise InputError(self.path, None, DAMAGED) from None
+        finally:
+            self._raw = outer
+
+    def _decompressed(self, raw: IO[bytes]) -> IO[bytes]:
+        opening = raw.read(10)
+        raw.seek(0)
+        if not _COMPRESSED.match(opening):
+            return raw
+        stream = bz2.BZ2File(raw) if opening.startswith(b"BZ") else gzip.GzipFile(fileobj=raw, mode="rb")
+        return io.BufferedReader(Metered(cast(IO[bytes], stream), self._reached))
+
+    def _reached(self, position: int) -> None:
+        self.allowance.spend(max(position - self._expanded, 0))
+        self._expanded = max(position, self._expanded)
 
     @contextmanager
     def text(self, scan: bool = True) -> Iterator[TextIO]:

@@ -114,7 +114,7 @@ def test_an_array_that_is_cut_short(read, end):
 
 def test_a_truncated_gzip_is_named_with_the_line_reached(read):
     zipped = gzip.compress((LINES * 5000).encode())
-    with pytest.raises(InputError, match=r"line \d{4}: the gzip data is cut short"):
+    with pytest.raises(InputError, match=r"line \d{4}: the compressed data is cut short"):
         read("a.jsonl.gz", zipped[:-100])
 
 
@@ -138,13 +138,8 @@ def test_a_large_record_is_read_and_one_past_the_limit_is_refused(read, monkeypa
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.pdf", "%PDF-1.7"),
-        ("a.xlsx", b"PK\x03\x04\x14\0"),
-        ("a.txt", "PMID- 1\nTI  - A title"),
-        ("a.txt", "MSH|^~\\&|"),
         ("a.txt", '<?xml version="1.0"?><a/>'),
         ("a.txt", bytes(range(256))),
-        ("a.json", '{"resourceType": "Bundle", "id": "1"}'),
         ("a.xyz", "words"),
     ],
 )

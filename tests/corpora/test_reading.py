@@ -18,12 +18,12 @@ def fill(folder, contents):
 
 
 def test_a_folder_of_text(tmp_path):
-    fill(tmp_path, {"p1/a.1.txt": "é\r\nb\r", "b.txt": "x", "scan.pdf": "%PDF-", "README.md": "x", "empty.csv": ""})
+    fill(tmp_path, {"p1/a.1.txt": "é\r\nb\r", "b.txt": "x", "scan.png": "x", "README.md": "x", "empty.csv": ""})
     (tmp_path / "p1" / "loop").symlink_to(tmp_path)
     skipped = []
     records = read_records(tmp_path, columns={"text": "BODY"}, on_skipped=lambda path, _: skipped.append(path.name))
     assert [(record.document.id, record.document.text) for record in records] == [("b", "x"), ("p1/a.1", "é\r\nb\r")]
-    assert sorted(skipped) == ["README.md", "empty.csv", "loop", "scan.pdf"]
+    assert sorted(skipped) == ["README.md", "empty.csv", "loop", "scan.png"]
 
 
 def test_only_the_corpus_of_a_beir_folder_is_read(tmp_path):
