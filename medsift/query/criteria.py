@@ -1,6 +1,7 @@
 """From a question's lists to its criteria: the scope of and, or and not, counts, and order in time."""
 
 from dataclasses import replace
+from itertools import compress
 
 from medsift.annotator.annotator import Annotator
 from medsift.ontology.vocabulary import TYPES
@@ -28,9 +29,7 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
             criteria[-last_list:] = [_dated(each, own[0]) for each in criteria[-last_list:]]
             continue
         last_list = 0 if all(map(is_filter, own)) else len(own)
-        place = next(
-            (place for place in range(-1, -min(len(criteria), 3) - 1, -1) if not is_filter(criteria[place])), 0
-        )
+        place = _last_finding(criteria)
         # Someone with skin cancer and lymphoma still has a "cancer other than skin cancer".
         left_out = [child for each in own for child in children(each)] if group.subtypes else []
         if left_out and place and (narrowed := without(criteria[place], any_of(left_out), annotator.vocabulary)):
@@ -45,12 +44,22 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
             tied = False
         criteria += own
     same = next((group.same for group in groups if group.same), "")
-    together = [each for each in criteria if not is_filter(each) and not isinstance(each, Not | After | AtLeast)]
-    if same and len(together) > 1:
-        shared, grouped = qualified(all_of(together), f"same {same}", ()), {id(each) for each in together}
-        criteria = [shared if id(each) in grouped else each for each in criteria]
-        return list({id(each): each for each in criteria}.values())
-    return criteria
+    return _within_one(same, criteria) if same else criteria
+
+
+def _last_finding(criteria: list[Node]) -> int:
+    """Its place from the end, looking past a filter or two; or 0."""
+    return next((-back for back, each in enumerate(reversed(criteria[-3:]), 1) if not is_filter(each)), 0)
+
+
+def _within_one(unit: str, criteria: list[Node]) -> list[Node]:
+    """Joins the findings into one criterion, which takes the place of the first."""
+    joins = [not is_filter(each) and not isinstance(each, Not | After | AtLeast) for each in criteria]
+    if sum(joins) < 2:
+        return criteria
+    others = [each for each, joined in zip(criteria, joins, strict=True) if not joined]
+    others.insert(joins.index(True), qualified(all_of(compress(criteria, joins)), f"same {unit}", ()))
+    return others
 
 
 def _is_date(node: Node) -> bool:

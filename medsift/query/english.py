@@ -21,9 +21,9 @@ def read_english(text: str, annotator: Annotator, notes: list[str]) -> Node:
     pieces = _merge_people(_resolve_ages(cut(text, annotator)))
     if not pieces:
         raise QueryError("there is no word to search for; name a finding, a drug or a procedure")
-    if not any(piece.role in TERMS or piece.node for piece in pieces):
+    if not any(piece.role in (*TERMS, "light") or piece.node for piece in pieces):
         # With nothing else to go on, the framing words are what was asked for: "hospitalized patients".
-        wanted = ("setting", "stay", "light", "aside", "after", "before", "relative", "discharge", "number")
+        wanted = ("setting", "stay", "aside", "after", "before", "relative", "discharge", "number")
         anyone = any(piece.role == "person" for piece in pieces)
         pieces = [
             replace(piece, role="word") if piece.role in wanted or (piece.text and not anyone) else piece

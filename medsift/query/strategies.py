@@ -107,7 +107,7 @@ class _Compiler:
 
     def line(self, text: str) -> Node:
         if limit := _LIMIT.fullmatch(text):
-            return And((self._reference(int(limit[1])), self._limit(limit[2].lower())))
+            return And((self._reference(int(limit[1])), self._limits(limit[2].lower())))
         if duplicates := _DUPLICATES.fullmatch(text):
             self.notes.append("An index holds each document once, so there are no duplicates to remove.")
             return self._reference(int(duplicates[1]))
@@ -116,6 +116,15 @@ class _Compiler:
             text = text.replace('"', " ")
         return self.node(parse("strategy.lark", text), ())
 
+    def _limits(self, text: str) -> Node:
+        """Several stand in brackets: `(english language and yr="2005 -Current")`."""
+        if not (text.startswith("(") and text.endswith(")")):
+            return self._limit(text)
+        joints = [found for found in re.finditer(r'"[^"]*"| (and|or) ', text) if found[1]]
+        starts, stops = [1, *(joint.end() for joint in joints)], [*(joint.start() for joint in joints), -1]
+        parts = [self._limit(text[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+        return left_to_right(parts, [joint[1].upper() for joint in joints], self.notes)
+
     def _limit(self, text: str) -> Node:
         name = text.replace('"', "").strip()
         if years := _YEARS.fullmatch(name):
@@ -123,16 +132,9 @@ class _Compiler:
         if line := by_choice("ovid_limits.tsv").get(name, "").format(name):
             self.notes.append(f"The limit {name} was read as: {line}")
             return self.line(line)
-        if name.startswith("(") and name.endswith(")"):
-            operators = re.findall(r'"[^"]*"| (and|or) ', text)
-            parts = re.split(r' (?:and|or) (?=[^"]*(?:"[^"]*"[^"]*)*$)', text.strip()[1:-1], maxsplit=50)
-            joined = [operator.upper() for operator in operators if operator][: len(parts) - 1]
-            return left_to_right(
-                [self._limit(part.strip("()") if '"' not in part else part) for part in parts], joined, self.notes
-            )
         if re.fullmatch(r"\w+ language", name):
             return tagged(name.split()[0], TAGS["la"], self.vocabulary, self.notes)
-        raise QueryError(f"the limit {name} is not known; replace it by a search, such as `5 and review.pt.`")
+        raise QueryError(f"the limit {name[:60]} is not known; replace it by a search, such as `5 and review.pt.`")
 
     def _reference(self, number: int) -> Node:
         if number not in self.trees:

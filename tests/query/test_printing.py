@@ -1,5 +1,6 @@
 from typing import get_args
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -94,6 +95,7 @@ def trees(annotator):
     )
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 def test_the_printed_reading_reads_back_as_the_same_tree(annotator, read):
     strategy = trees(annotator)
 
