@@ -6,6 +6,20 @@ from typing import Protocol, runtime_checkable
 
 from medsift.corpora import json_rows, plain_text, tables
 from medsift.corpora.document import Change
+from medsift.corpora.literature import (
+    citation_tables,
+    jats,
+    mediawiki,
+    medline,
+    ohsumed,
+    patents,
+    pubmed_xml,
+    pubtator,
+    ris,
+    trec_text,
+    trials,
+)
+from medsift.corpora.records import ccda, excel, fhir, hl7, pages, pdf, word
 from medsift.corpora.rows import Options, Row
 from medsift.corpora.source import Source
 from medsift.errors import InputError
@@ -31,7 +45,19 @@ Reader = FileReader | JointReader
 # The first to recognise a file reads it. These know a format by its content.
 READERS: tuple[Reader, ...] = (
     # Records
+    *(pdf, word, excel, pages, ccda, hl7, fhir),
     # Literature
+    pubmed_xml,
+    jats,
+    patents,
+    trials,
+    mediawiki,
+    medline,
+    ris,
+    ohsumed,
+    trec_text,
+    pubtator,
+    citation_tables,
 )
 _GENERAL: tuple[Reader, ...] = (json_rows, tables, plain_text)
 
@@ -39,13 +65,13 @@ _GENERAL: tuple[Reader, ...] = (json_rows, tables, plain_text)
 _UNREAD = {
     name: re.compile(opening)
     for name, opening in {
+        "pre-2005 USPTO": r"(.*\n)?PATN\s+WKU |(?s:.{0,200})<(!DOCTYPE )?(PATDOC|patent-application-publication)\b",
         "such PDF": r"%PDF-",
         "such Office": r"PK\x03\x04",
         "such RTF": r"\s*\{\\rtf",
         "such XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|[\w:]+\s+xmlns)",
         "such FHIR": r'\s*\{[^{]*"resourceType"\s*:',
         "such HL7 v2": r"\s*(MSH|FHS|BHS)\|",
-        "USPTO Green Book": r"(.*\n)?PATN\s+WKU ",
     }.items()
 }
 

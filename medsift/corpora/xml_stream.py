@@ -12,6 +12,7 @@ from medsift.errors import InputError
 
 Element = Any  # lxml's, which ships no type annotations
 
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"  # the attribute xml:lang
 MAX_TAGS = 2_000_000  # in a record: an element takes some hundred bytes of memory, however short its spelling
 
 _BLOCK = 1 << 16

@@ -1,0 +1,1 @@
+"""Articles, trials, patents and encyclopaedia pages, one module per format."""

@@ -1,0 +1,58 @@
+"""The CSV files of PubMed's and Embase's export menus."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from medsift.corpora import tables
+from medsift.corpora.columns import bare
+from medsift.corpora.document import Record
+from medsift.corpora.literature.article import Article, keyword
+from medsift.corpora.literature.spellings import author, languages, published
+from medsift.corpora.rows import Options
+from medsift.corpora.source import Source
+from medsift.errors import InputError
+
+_HEADERS = ({"pmid", "title", "firstauthor", "journalbook"}, {"title", "authornames"})
+_TERM = re.compile(r"(?:[^,(]|\([^()]*\)|\(|,(?! ))+")  # commas part them, but not inside brackets or `2,4`
+
+
+def recognises(source: Source, head: str, options: Options) -> bool:
+    if options.columns or head.lstrip().startswith(("{", "[", "<")):
+        return False
+    rows = (set(map(bare, re.split("[,;\t|]", line))) for line in head.splitlines()[: tables.TITLE_ROWS])
+    return any(header <= row for row in rows for header in _HEADERS)
+
+
+def read(source: Source, options: Options) -> Iterator[Record | InputError]:
+    # Embase may give no id at all, so the title stands in for one while the header is looked for.
+    for row in tables.read(source, replace(options, columns={"id": "title", "title": "title"})):
+        yield row if isinstance(row, InputError) else _article(row.values).record(source, row.line)
+
+
+def _article(values: dict[str, str]) -> Article:
+    left = {bare(name): name for name in values}
+
+    def take(*names: str) -> str:
+        cells = [values[left.pop(name)].strip() for name in names if name in left]
+        return next(filter(None, cells), "")
+
+    terms = [take(name) for name in list(left) if name.startswith("emtree") or name == "authorkeywords"]
+    # PubMed's `Eur J Med Genet. 2020 Feb;63(2)` has the month, which its column of years lacks.
+    cited = re.search(r"\. ((?:19|20)\d\d[^;.:]*)", values.get(left.get("citation", ""), ""))
+    dates = (cited[1] if cited else "", take("dateofpublication"), take("publicationyear"))
+    return Article(
+        pmid=take("pmid", "medlinepmid").removesuffix(".0"),
+        own_id=take("pui"),
+        doi=take("doi"),
+        pmcid=take("pmcid"),
+        title=take("title"),
+        abstract=take("abstract"),
+        date=next(filter(None, map(published, dates)), None),
+        codes=[keyword(term.strip()) for cell in terms for term in _TERM.findall(cell) if term.strip()],
+        authors=[author(name) for name in take("authors", "authornames").split(", ")],
+        journal=take("journalbook", "sourcetitle"),
+        publication_types=[kind for kind in [take("publicationtype")] if kind],
+        languages=languages([take("articlelanguage")]),
+        more={"_".join(name.lower().split()): values[name].strip() for name in left.values()},
+    )
