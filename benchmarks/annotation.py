@@ -150,7 +150,10 @@ def main() -> None:
     print_table(["BC5CDR development set, MeSH ids per abstract", "P", "R", "F1"], scores)
 
     ours = words_per_second(notes, "note")
-    speeds = [("medsift, notes", f"{ours:,.0f}"), ("medsift, abstracts", f"{words_per_second(abstracts, 'article'):,.0f}")]
+    speeds = [
+        ("medsift, notes", f"{ours:,.0f}"),
+        ("medsift, abstracts", f"{words_per_second(abstracts, 'article'):,.0f}"),
+    ]
     if peer:
         speeds.append((f"medspaCy with {peer['terms']:,} terms, notes", f"{peer['speed']:,.0f}"))
         speeds.append(("ratio on notes", f"{ours / peer['speed']:.0f}x"))

@@ -1,4 +1,4 @@
-"""medspaCy's side of benchmarks.annotation. It runs in medspaCy's own environment: a job on stdin, results on stdout."""
+"""medspaCy's side of benchmarks.annotation. It runs in its own environment: a job on stdin, results on stdout."""
 
 import json
 import sys

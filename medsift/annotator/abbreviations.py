@@ -47,10 +47,10 @@ def _sense(line: Line, names: Names) -> tuple[list[str], _Sense | None]:
     if not all(spelling.isalnum() for spelling in line.phrases(spellings)):
         raise line.error("must give single words; put a phrase in names.txt")
     clues: dict[int, int] = {}
-    for clue in listed.replace("*", "").split():
+    for clue in listed.replace("*", "").replace("?", "").split():
         for code in [int(A_NUMBER)] if clue.endswith("#") else names.morphology.codes(clue):
             clues[code] = clues.get(code, 0) | _PLACES.get(clue[0], IN_SENTENCE)
-    default_in = _DEFAULT_IN[line.group] if not clues or "*" in listed else 0
+    default_in = _DEFAULT_IN[line.group] if not clues or "*" in listed else IN_QUESTION * ("?" in listed)
     concept = names.resolve(line, target)
     return line.phrases(spellings), None if concept is None else _Sense(concept, default_in, clues)
 
@@ -60,14 +60,18 @@ def compile_senses(rules: Rules, names: Names) -> tuple[dict[str, Array], dict[s
     listed: dict[str, list[_Sense]] = {}
     for line in (*rules.lines("abbreviations"), *rules.lines("ambiguous")):
         spellings, sense = _sense(line, names)
-        for spelling in spellings if sense else ():
+        if sense is None:
+            continue
+        for spelling in spellings:
             listed.setdefault(spelling, []).insert(0, sense)  # of two defaults, a site's comes first and wins
     borrowed = {
         spelling: [_Sense(concept, _trust(spelling, priority, names), {})]
         for spelling, (concept, priority) in names.acronyms.items()
         if spelling not in listed
     }
-    rows, clues, starts = [], {}, {}
+    rows: list[tuple[int, int, int, bool, bool]] = []
+    clues: dict[tuple[int, int], int] = {}
+    starts: dict[str, int] = {}
     for spelling, senses in (listed | borrowed).items():
         starts[spelling] = len(rows)
         is_word = is_acronym(spelling) and fold(spelling) in names.english
@@ -85,7 +89,9 @@ def compile_senses(rules: Rules, names: Names) -> tuple[dict[str, Array], dict[s
     arrays = {
         "senses": np.array(rows, SENSE),
         "senses.clues": phrase_table(list(clues), clues.values()),
-        "senses.acronyms": phrase_table([[word_code(spelling)] for spelling in borrowed], map(starts.get, borrowed)),
+        "senses.acronyms": phrase_table(
+            [[word_code(spelling)] for spelling in borrowed], map(starts.__getitem__, borrowed)
+        ),
     }
     return arrays, entries
 

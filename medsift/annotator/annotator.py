@@ -12,7 +12,7 @@ from medsift.annotator.abbreviations import Entries
 from medsift.annotator.annotations import CUE, MENTION, VALUE, Annotations
 from medsift.annotator.assertions import mark_assertions
 from medsift.annotator.compiler import VERSION, compiled_path
-from medsift.annotator.described import find_described, finish
+from medsift.annotator.described import find_described
 from medsift.annotator.families import Families
 from medsift.annotator.lexicon import MODES, Lexicon, Mode, Spellings
 from medsift.annotator.linking import find_names, settle
@@ -21,6 +21,7 @@ from medsift.annotator.medications import MedicationReader
 from medsift.annotator.mentions import Mention, TextReader
 from medsift.annotator.morphology import Morphology
 from medsift.annotator.people import PeopleReader
+from medsift.annotator.places import finish
 from medsift.annotator.rules import Rules
 from medsift.annotator.sections import mark_sections
 from medsift.annotator.senses import IN_ARTICLE, IN_NOTE, IN_QUESTION, choose_senses
@@ -49,6 +50,7 @@ class Annotator:
         if about.get("version") != VERSION or about["vocabulary"] != vocabulary.fingerprint:
             raise MedsiftError(f"{path} was made by another version or for another vocabulary; build the index again")
         self.sections: list[str] = Strings.read(arrays, "sections.names").tolist()
+        self.unresolved: list[str] = about["unresolved"]  # what our rules name, but this vocabulary lacks
         morphology, entries = Morphology(about["irregular"], about["roots"]), Entries.read(arrays, about)
         lexicon = Lexicon(morphology, about["classes"], frozenset(about["sites"]), Speller.read(arrays), entries)
         self._spellings = {mode: Spellings(lexicon, mode) for mode in MODES}

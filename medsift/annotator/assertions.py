@@ -11,18 +11,11 @@ from medsift.annotator.annotations import (
     SENTENCE_START,
     STATUS_BITS,
 )
-from medsift.annotator.cues import (
-    AS_ANSWER,
-    BACKWARD,
-    CLAUSE,
-    FORWARD,
-    MINUS_SIGN,
-    NOWHERE,
-    QUESTION_MARK,
-)
+from medsift.annotator.cues import AS_ANSWER, BACKWARD, CLAUSE, FORWARD, MINUS_SIGN, NOWHERE, QUESTION_MARK
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
 from medsift.annotator.scopes import DASH, NO_STATUS, govern_backward, govern_forward
-from medsift.annotator.sentences import label_stop
+from medsift.annotator.sentences import is_filled_in, label_stop
+from medsift.annotator.steps import step
 from medsift.annotator.stream import (
     ADJUNCT,
     ADVERB,
@@ -39,6 +32,7 @@ from medsift.annotator.stream import (
     PARTICIPLE,
     PREPOSITION,
     PROBLEM,
+    PRONOUN,
     RELATIVE,
     SEEN,
     opens_segment,
@@ -49,20 +43,21 @@ from medsift.text.tokens import (
     CLOSE,
     COLON,
     COMMA,
+    NEWLINE,
     OPEN,
+    PERIOD,
     PLUS,
     QUESTION,
     SEMICOLON,
     SYMBOL,
-    TEXT_START,
 )
 
 LONGEST_CUE = 12
 _UNUSED = -1
-_OPENERS, _CLOSERS = tuple(b"(["), tuple(b")]")
+_OPENERS, _CLOSERS, _SPACE_OR_OPENER = tuple(b"(["), tuple(b")]"), tuple(b" ([")
 
 
-@kernel
+@step
 def _cue_at(stream: Array, first: int, limit: int, phrases: Array) -> tuple[int, int]:
     """The longest cue that starts here: where it stops, or 0, and its row. An adverb may stand inside it."""
     code, stop, row = EMPTY, 0, 0
@@ -80,7 +75,7 @@ def _cue_at(stream: Array, first: int, limit: int, phrases: Array) -> tuple[int,
     return stop, row
 
 
-@kernel
+@step
 def _is_overruled(stream: Array, first: int, effect: np.record) -> bool:
     """In "no opacity to suggest pneumonia" and "if there is no fever", the outer cue stands."""
     token = stream[first]
@@ -93,18 +88,17 @@ def _is_overruled(stream: Array, first: int, effect: np.record) -> bool:
     return bool(outer == HYPOTHETICAL and (inner == POSSIBLE or (inner != HYPOTHETICAL and not opens_item)))
 
 
-@kernel
+@step
 def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
     """How the cue is used here, or _UNUSED."""
-    token, following = stream[first], stream[stop]
+    following = stream[stop]
     ends = opens_segment(stream, stop) and not (following.gap & COLON and not following.context & CLAUSE_START)
-    after_label = token.gap & (COLON | QUESTION | OPEN) or token.gap & DASH == DASH
-    answers = effects[AS_ANSWER].reach != NOWHERE and after_label and not token.gap & TEXT_START
+    answers = effects[AS_ANSWER].reach != NOWHERE and is_filled_in(stream, first)
     if answers and (ends or label_stop(stream, stop) == stop + 1):
         return AS_ANSWER
     forward, backward = effects[FORWARD].reach != NOWHERE, effects[BACKWARD].reach != NOWHERE
     if forward and effects[FORWARD].opening:
-        previous = stream[max(first - 1, 0)]
+        previous = stream[first - 1]
         forward = opens_segment(stream, first) or bool(previous.traits & (FUNCTION | ADVERB))
     if forward and effects[FORWARD].bits == OTHER_SUBJECT and stop - first == 1:
         forward = _is_the_one_ill(stream, first)
@@ -113,11 +107,11 @@ def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
     return FORWARD if forward else BACKWARD if backward else _UNUSED
 
 
-@kernel
+@step
 def _is_the_one_ill(stream: Array, relative: int) -> bool:
     """As in "her mother has asthma", but not "her mother noticed a rash" or "came with her mother for a rash"."""
     at = relative
-    while at > relative - 3 and not opens_segment(stream, at) and stream[at - 1].traits & (DETERMINER | AND):
+    while at > relative - 3 and not opens_segment(stream, at) and stream[at - 1].traits & (DETERMINER | AND | PRONOUN):
         at -= 1
     following = stream[relative + 1]
     if not opens_segment(stream, at) and stream[at - 1].traits & PREPOSITION:
@@ -128,39 +122,41 @@ def _is_the_one_ill(stream: Array, relative: int) -> bool:
         token = stream[at]
         if token.context & SENTENCE_START or token.gap & (COLON | OPEN) or token.gap & DASH == DASH:
             return True
-        if token.traits & (AILING | NUMBER | NEGATOR) or token.kind & PROBLEM:
+        if token.traits & (AILING | NUMBER) or token.kind & PROBLEM:
             return True
-        if not token.traits & (LINKING | ADVERB | RELATIVE):
-            has = stream[at - 1].traits & (LINKING | ADVERB) and at > relative + 1
-            return bool((has and not token.traits & (PARTICIPLE | SEEN)) or token.gap & COMMA)
+        if not token.traits & (LINKING | ADVERB | RELATIVE | NEGATOR):
+            has = stream[at - 1].traits & (LINKING | ADVERB | NEGATOR) and at > relative + 1
+            aside = token.gap & COMMA and not token.traits & PRONOUN  # "her mother, a nurse, has ..."
+            return bool((has and not token.traits & (PARTICIPLE | SEEN)) or aside)
     return True
 
 
-@kernel
+@step
 def _apply(stream: Array, first: int, stop: int, use: int, effects: Array) -> None:
     if use != FORWARD:
         govern_backward(stream, first, stop, effects[use])
         return
     outer = stream[first].context & STATUS_BITS if _is_overruled(stream, first, effects[use]) else NO_STATUS
     govern_forward(stream, first, stop, effects[use], outer)
-    if stream[first].traits & OR and effects[BACKWARD].reach != NOWHERE:
+    if stop > first and stream[first].traits & OR and effects[BACKWARD].reach != NOWHERE:
         govern_backward(stream, first, stop, effects[BACKWARD])  # "versus" doubts both its sides
 
 
-@kernel
+@step
 def _punctuation(stream: Array, at: int, effects: Array) -> None:
     """A sign before the token is a cue of no words."""
     token, previous = stream[at], stream[at - 1]
-    is_box = token.gap & (OPEN | CLOSE | PLUS | SYMBOL | QUESTION) == OPEN | CLOSE
-    if is_box and previous.after not in _CLOSERS and token.before not in _OPENERS:
-        _apply(stream, at, at, FORWARD, effects[MINUS_SIGN])
-    elif previous.after == ord("?") and not token.traits & ANSWER:
+    is_box = token.gap & (OPEN | CLOSE | PLUS | SYMBOL | QUESTION) == OPEN | CLOSE and token.before not in _OPENERS
+    if is_box and previous.after not in _CLOSERS:
+        trails = token.gap & (COMMA | PERIOD | NEWLINE) and previous.after in _SPACE_OR_OPENER  # "fever (-), cough"
+        _apply(stream, at, at, BACKWARD if trails else FORWARD, effects[MINUS_SIGN])
+    if previous.after == ord("?") and not token.traits & ANSWER:
         _apply(stream, at, at, BACKWARD, effects[QUESTION_MARK])
-    if token.gap & QUESTION and (token.gap & TEXT_START or previous.after != ord("?")):
+    if token.gap & QUESTION and previous.after != ord("?"):
         _apply(stream, at, at, FORWARD, effects[QUESTION_MARK])
 
 
-@kernel
+@step
 def _usable_cue(stream: Array, first: int, phrases: Array, effects: Array) -> tuple[int, int, int]:
     """Where the cue that starts here stops, or 0; its row; and its use."""
     stop, row, use = first + LONGEST_CUE + 1, 0, _UNUSED

@@ -31,7 +31,10 @@ EFFECT = np.dtype(
 
 # The first rows are the meanings of punctuation: "(-) fever" or "[ ] fever", and "?pneumonia" or "pneumonia?".
 MINUS_SIGN, QUESTION_MARK = 0, 1
-_PUNCTUATION = (["absent; forward phrase"], ["possible; forward phrase", "possible; backward phrase"])
+_PUNCTUATION = (
+    ["absent; forward phrase", "absent; backward phrase"],
+    ["possible; forward phrase", "possible; backward phrase"],
+)
 
 _MEANINGS: dict[str, tuple[int, int]] = {
     **{status: (STATUS_BITS, number) for number, status in enumerate(STATUSES)},

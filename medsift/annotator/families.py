@@ -1,5 +1,6 @@
 """Compiling word families, and the sets of roots that describe a concept in any order."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,8 @@ from medsift.ontology.vocabulary import TYPES
 from medsift.text.forms import fold
 
 _PROBLEM, _ANATOMY = TYPES.index("problem"), TYPES.index("anatomy")
+_COMMON_HEAD = 4  # a word that ends the names of so many problems, as "effusion" does, is a finding
+_SHORTEST_ROOT = 5  # shorter ones join strangers: marked, markings
 _DESCRIBABLE = {TYPES.index(name) for name in ("problem", "procedure", "device")}
 
 
@@ -53,6 +56,8 @@ def description_table(rules: Rules, names: Names, classes: Mapping[str, int], si
         root(key) for (key, *rest), concept in names.concepts.items() if not rest and types[concept] in _DESCRIBABLE
     }
     heads |= {root(key) for key in names.morphology.roots}
+    ends = {(keys[-1], concept) for keys, concept in names.concepts.items() if types[concept] == _PROBLEM}
+    heads |= {root(key) for key, count in Counter(key for key, _ in ends).items() if count >= _COMMON_HEAD}
     values: dict[int, int] = {}
     roles: dict[str, int] = {}
     for keys, concept in (*_compounds(rules, names), *names.concepts.items()):
@@ -96,7 +101,11 @@ def compile_families(rules: Rules, names: Names) -> tuple[dict[str, Array], dict
         root = morphology.root(morphology.key(fold(family[0])))
         members[root] |= set(map(fold, family))
         narrower.setdefault(root, []).extend(map(fold, parts))
-    lines = sorted(" ".join([root, *sorted(words)]) for root, words in members.items() if len(words) > 1)
+    lines = sorted(
+        " ".join([root, *sorted(words)])
+        for root, words in members.items()
+        if len(words) > 1 and (len(root) >= _SHORTEST_ROOT or root[0] == "=")
+    )
     return Strings.of(lines).arrays("families"), {root: parts for root, parts in narrower.items() if parts}
 
 

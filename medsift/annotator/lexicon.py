@@ -52,7 +52,7 @@ def read_classes(rules: Rules, morphology: Morphology) -> dict[str, int]:
 
 
 def is_acronym(surface: str) -> bool:
-    """CHF, HbA1c, eGFR and T4 are; Aspirin and 5FU's 5 are not."""
+    """CHF, HbA1c, eGFR and T4 are; Aspirin is not."""
     return 2 <= len(surface) <= 10 and (surface[1:] != surface[1:].lower() or surface.isupper())
 
 
@@ -83,7 +83,7 @@ class Lexicon:
             traits |= UPPER if surface.isupper() else TITLE if surface[0].isupper() else 0
             if is_acronym(surface):
                 traits, alias = traits | ACRONYM, zlib.crc32(surface.removesuffix("s").encode())
-        if surface[0].isdigit():
+        if surface[0].isdigit() or key.isdigit():
             traits |= NUMBER
         code = word_code(key)
         return _RECORD.pack(code, code if root == key else word_code(root), traits, entry, alias)

@@ -4,6 +4,7 @@ import numpy as np
 
 from medsift.annotator.annotations import CLAUSE_START, NO_CONCEPT, SENTENCE_START
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
+from medsift.annotator.steps import step
 from medsift.annotator.stream import (
     ACRONYM,
     ARTICLE,
@@ -13,7 +14,6 @@ from medsift.annotator.stream import (
     HONORIFIC,
     NO_ENTRY,
     NUMBER,
-    PAUSE,
     PREFIX,
     PRONOUN,
     SEEN,
@@ -30,7 +30,6 @@ FOUND = np.dtype(
         np.record,
         [("first", np.int32), ("stop", np.int32), ("concept", np.int32), ("head", np.int32), ("nested", np.bool_)],
     ),
-    align=True,
 )
 
 # A value in the table of names is (concept + 1) * 2, plus INVERTED for a name like "Hypertension, Renal".
@@ -49,23 +48,25 @@ def with_room(found: Array, needed: int) -> Array:
     return larger
 
 
-@kernel
+@step
 def put(found: Array, row: int, first: int, stop: int, concept: int, head: int) -> None:
     mention = found[row]
     mention.first, mention.stop, mention.concept, mention.head, mention.nested = first, stop, concept, head, False
 
 
-@kernel
+@step
 def _is_whole(stream: Array, first: int, stop: int, value: int, crossed_comma: bool) -> bool:
     """Whether words that spell a name are used as that name here."""
     last, following = stream[stop - 1], stream[stop]
     if stop - first == 1:
         return not last.traits & (EVERYDAY | FUNCTION) and last.entry == NO_ENTRY
-    if stream[first - 1].traits & PREFIX and not stream[first].gap & PAUSE:
+    if stream[first - 1].traits & PREFIX and not opens_segment(stream, first):
         return False  # a non-productive cough is no productive cough, but it is a cough
     if last.size == 1 and last.gap & (PERIOD | APOSTROPHE) and stream[stop - 2].size == 1:
         return False  # "t.i.d." and "I'd" are no I&D
     at_end = opens_segment(stream, stop) or bool(following.traits & (FUNCTION | SEEN))
+    if crossed_comma and stop - first > 2 and (last.traits & NUMBER or last.size == 1):
+        return True  # "diabetes, type 2"
     if value & INVERTED:
         return at_end or bool(last.traits & NUMBER)  # not in "hypertension, renal failure"
     if last.traits & (ARTICLE | PRONOUN) and not last.traits & CAPITAL:
@@ -105,8 +106,8 @@ def find_names(stream: Array, names: Array) -> Array:
                 count += 1
             if value == MISSING:
                 break
-        for step in range((count - shortest) // 2):
-            low, high = found[shortest + step], found[count - 1 - step]
+        for place in range((count - shortest) // 2):
+            low, high = found[shortest + place], found[count - 1 - place]
             low.stop, high.stop, low.concept, high.concept = high.stop, low.stop, high.concept, low.concept
     return found[:count]
 

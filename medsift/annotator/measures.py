@@ -11,6 +11,7 @@ from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START, VALUE
 from medsift.annotator.names import Names
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up, phrase_table, value_of
 from medsift.annotator.rules import Rules
+from medsift.annotator.steps import step
 from medsift.annotator.stream import NUMBER, PROBLEM
 from medsift.arrays import Array
 from medsift.jit import kernel
@@ -19,16 +20,19 @@ from medsift.text.tokens import COMMA, Tokens
 FILLER = 0  # as a value in the table of triggers; a measure's is its place plus one
 _MOST_FILLERS = 7
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)"
-_READING = re.compile(rf"{_AMOUNT}(?:\s*%?\s*(-|to|/|over)\s*{_AMOUNT})?(/\d|[:-]\d|[a-z]?\d)?\s*", re.IGNORECASE)
+_READING = re.compile(rf"{_AMOUNT}(?:\s*%?\s*(-|to|/|over)\s*{_AMOUNT})?(/\d|[:-]\d|[a-z]?\d)?[ \t]*", re.IGNORECASE)
+_UNIT = re.compile(r"(?:deg(?:rees)? )?[%°/a-zµμ]{1,10}(?: per [a-z]+|\d(?!\d))?", re.IGNORECASE)
+_UNIT_SPELLING = str.maketrans("µμ", "uu", " .°^")
+# A dose, a time or a size, or a concentration in a unit that the measure lacks.
 _NO_MEASUREMENT = re.compile(
-    r"(?:mg|mcg|meq|g|gm|grams?|units?|iu|ml|cc|l|liters?|tabs?|tablets?)\b(?!\s*(?:/|per|%))"
+    r"(?:mg|mcg|meq|g|gm|grams?|units?|iu|ml|cc|l|liters?|tabs?|tablets?)\b|[mnpu]?(?:g|mol)/"
     r"|-?(?:hours?|hrs?|days?|weeks?|months?|years?|times|x|am|pm|a\.m|p\.m|st|nd|rd|th|cm|mm(?!\s*(?:hg|/|per)))\b|\+",
     re.IGNORECASE,
 )
 
 
 def _plain(unit: str) -> str:
-    return re.sub(r"[\s.°^]", "", unit.lower().replace(" per ", "/")).replace("µ", "u").replace("μ", "u")
+    return unit.lower().replace(" per ", "/").replace("gm", "g").replace("g%", "g/dl").translate(_UNIT_SPELLING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,27 +45,28 @@ class Measure:
     most: float
     conversions: Mapping[str, tuple[float, float]]  # another unit -> its factor and offset
     paired: bool  # written "120/80", of which this is the first number
+    needs_unit: bool  # a weight of 180 may be in pounds or in kilograms
 
     def convert(self, amount: float, unit: str = "") -> float | None:
         """The amount in the standard unit, or None if the unit is not one of this measure's."""
         if _plain(unit) in ("", _plain(self.unit)):
             return amount
-        factor, offset = self.conversions.get(_plain(unit), (0.0, 0.0))
+        factor, offset = self.conversions.get(_plain(unit)) or self.conversions.get(_plain(unit).rstrip("s"), (0, 0))
         return amount * factor + offset if factor else None
 
-    def read(self, amount: float, rest: str) -> float | None:
-        """The value of a number that `rest` follows, or None if it cannot be this measure."""
-        plain = _plain(rest)
-        written = [unit for unit in (_plain(self.unit), *self.conversions) if unit and plain.startswith(unit)]
-        written = [unit for unit in written if len(unit) > 2 or re.match(rf"\W*{re.escape(unit)}(?![a-z])", rest, re.I)]
-        if not written and _NO_MEASUREMENT.match(rest):
+    def read(self, amount: float, rest: str) -> tuple[float, int] | None:
+        """The value of a number that `rest` follows, and the length of its unit; None if it cannot be this measure."""
+        written = _UNIT.match(rest)
+        for end in range(written.end() if written else 0, 0, -1):  # "kg/m2" before "kg"
+            unit = _plain(rest[:end]).removeprefix("degrees").removeprefix("deg")
+            is_whole = unit and rest[end - 1] not in " ./" and not rest[end : end + 1].isalpha()
+            if is_whole and (value := self.convert(amount, unit)) is not None:
+                return (value, end) if self.least <= value <= self.most else None
+        if self.needs_unit or _NO_MEASUREMENT.match(rest):
             return None
         # With no unit, a temperature of 98.6 or a platelet count of 250,000 still tells which is meant.
-        for unit in [max(written, key=len)] if written else ["", *(unit for unit in self.conversions if "?" in unit)]:
-            value = self.convert(amount, unit)
-            if value is not None and self.least <= value <= self.most:
-                return value
-        return None
+        values = (self.convert(amount, unit) for unit in ("", "?"))
+        return next(((value, 0) for value in values if value is not None and self.least <= value <= self.most), None)
 
 
 def compile_measures(rules: Rules, names: Names) -> tuple[Array, list[list[Any]]]:
@@ -79,12 +84,14 @@ def compile_measures(rules: Rules, names: Names) -> tuple[Array, list[list[Any]]
         except (ValueError, TypeError):
             raise line.error("must read: names; concept; unit; LEAST to MOST; other unit = FACTOR + OFFSET") from None
         if (concept := names.resolve(line, target)) is not None:
-            measures.append([concept, unit, least, most, conversions, line.group == "paired"])
+            measures.append(
+                [concept, unit, least, most, conversions, line.group == "paired", line.group == "with a unit"]
+            )
             triggers |= {tuple(names.morphology.codes(phrase)): len(measures) for phrase in line.phrases(phrases)}
     return phrase_table(list(triggers), triggers.values()), measures
 
 
-@kernel
+@step
 def _trigger_at(stream: Array, first: int, triggers: Array) -> tuple[int, int]:
     code, stop, found = EMPTY, 0, MISSING
     for at in range(first, len(stream) - 1):
@@ -101,8 +108,8 @@ def _trigger_at(stream: Array, first: int, triggers: Array) -> tuple[int, int]:
 
 @kernel
 def _candidates(stream: Array, triggers: Array) -> Array:
-    """Rows of a measure's first token, the number's token and the measure's place."""
-    rows, count, first = np.empty((len(stream) // 2 + 1, 3), np.int32), 0, 0
+    """Rows of a measure's first token, the number's token, the measure's place and the number's context."""
+    rows, count, first = np.empty((len(stream) // 2 + 1, 4), np.int32), 0, 0
     while first < len(stream) - 1:
         at, measure = _trigger_at(stream, first, triggers)
         if measure <= FILLER:
@@ -113,7 +120,8 @@ def _candidates(stream: Array, triggers: Array) -> Array:
             if stream[at].context & CLAUSE_START or (stream[at].gap & COMMA and at == stop and at - first == 1):
                 break
             if stream[at].traits & NUMBER:
-                rows[count, 0], rows[count, 1], rows[count, 2] = first, at, measure - 1
+                rows[count, 0], rows[count, 1] = stream[first].number, stream[at].number
+                rows[count, 2], rows[count, 3] = measure - 1, stream[at].context
                 count += 1
                 break
             at, filler = _trigger_at(stream, at, triggers)
@@ -135,9 +143,9 @@ class MeasureReader:
     def read(self, tokens: Tokens, stream: Array) -> Array:
         rows = _candidates(stream, self.triggers)
         texts = (np.searchsorted(tokens.text_tokens, rows[:, 0], "right") - 1).tolist()
-        starts, contexts = tokens.start[rows[:, 1]].tolist(), stream["context"][rows[:, 1]].tolist()
+        starts = tokens.start[rows[:, 1]].tolist()
         values = []
-        for (first, number, place), text, start, context in zip(rows.tolist(), texts, starts, contexts, strict=True):
+        for (first, number, place, context), text, start in zip(rows.tolist(), texts, starts, strict=True):
             measure = self.measures[place]
             if found := _reading(tokens.texts[text], start, measure):
                 stop = number + int(np.searchsorted(tokens.start[number : tokens.text_tokens[text + 1]][:9], found[1]))
@@ -146,7 +154,7 @@ class MeasureReader:
 
 
 def _reading(text: str, start: int, measure: Measure) -> tuple[float, int] | None:
-    """The value written at `start`, and where its digits end. Of a range, the middle."""
+    """The value written at `start`, and where it ends. Of a range, the middle."""
     found = _READING.match(text, start - (text[start - 1] == "." and not text[start - 2].isalnum()), start + 40)
     if not found or found[4]:
         return None  # a date, a time or a code
@@ -155,5 +163,7 @@ def _reading(text: str, start: int, measure: Measure) -> tuple[float, int] | Non
         amount = (amount + upper) / 2
     elif joint in ("/", "over") and not measure.paired:
         return None
-    value = measure.read(amount, text[found.end() : found.end() + 24])
-    return None if value is None else (value, found.end(3 if joint else 1))
+    if reading := measure.read(amount, text[found.end() : found.end() + 24]):
+        value, unit_size = reading
+        return value, found.end() + unit_size if unit_size else found.end(3 if joint else 1)
+    return None

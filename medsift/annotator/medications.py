@@ -46,11 +46,11 @@ class MedicationReader:
             "duration": listed["duration"],
         }
         patterns = {name: re.compile(rf"(?<![\w.])(?:{source})(?!\w)", re.I) for name, source in sources.items()}
-        before = re.compile(rf"(?<![\w.])(?:({strength})\s(?:of\s)?)?(?:({listed['route']})\s)?$", re.I)
+        before = re.compile(rf"(?<![\w.])(?:(?<!^ )({strength})\s(?:of\s)?)?(?:({listed['route']})\s)?$", re.I)
         return cls(patterns, before, re.compile(rf"\b{listed['reason']}\s(?:[\w-]+\s){{0,3}}$", re.I))
 
     def read(self, before: str, after: str, problem: tuple[int, str] | None) -> Medication | None:
-        """`after` runs to the next drug or sentence; `problem` is the first one named in it, with its offset."""
+        """`before` and `after` reach to the neighbouring drugs; `problem` is the first in `after`, with its offset."""
         found = {name: pattern.search(after) for name, pattern in self.patterns.items()}
         parts = {name: match[0].strip() for name, match in found.items() if match}
         if leading := self.before.search(before):

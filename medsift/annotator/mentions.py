@@ -24,6 +24,7 @@ from medsift.arrays import Array
 from medsift.ontology.vocabulary import ConceptType, Vocabulary
 
 _SIDES: tuple[Side | None, ...] = (None, "left", "right", "bilateral")
+_LONGEST_LEAD = 40  # characters before a drug's name
 _LONGEST_INSTRUCTION = 30  # tokens after a drug's name
 
 
@@ -80,10 +81,12 @@ class TextReader:
         rows_ = [row for row in rows_ if row[0] not in measured and not (row[1] - row[0] == 1 and row[0] in ends)]
         mentions = [self._mention(*row) for row in rows_]
         if medications:
+            previous_end = 0
             for at, mention in enumerate(mentions):
                 if mention.type in ("chemical", "protein") and mention.status != "allergy":
-                    details = self._medication(medications, mention, rows_[at][1], mentions[at + 1 : at + 9])
-                    mentions[at] = replace(mention, medication=details)
+                    before = self.text[max(mention.start - _LONGEST_LEAD, previous_end) : mention.start]
+                    details = medications.read(before, *self._after(mention, rows_[at][1], mentions[at + 1 : at + 9]))
+                    mentions[at], previous_end = replace(mention, medication=details), mention.end
         for first, stop, concept, context, value in values:
             measurement = Measurement(float(f"{value:.6g}"), measures[concept].unit)
             mentions.append(replace(self._mention(first, stop, concept, context), measurement=measurement))
@@ -152,9 +155,8 @@ class TextReader:
                 return " ".join(self.text[start - 2 * contracted : end].lower().split())
         return None
 
-    def _medication(
-        self, reader: MedicationReader, drug: Mention, stop: int, later: list[Mention]
-    ) -> Medication | None:
+    def _after(self, drug: Mention, stop: int, later: list[Mention]) -> tuple[str, tuple[int, str] | None]:
+        """The text up to the next drug or sentence, and the first problem in it."""
         limit = min(stop + _LONGEST_INSTRUCTION, self.bounds[1])
         breaks = np.flatnonzero(self.annotations.context[stop:limit] & SENTENCE_START)
         limit = stop + int(breaks[0]) if len(breaks) else limit
@@ -163,4 +165,4 @@ class TextReader:
         end = min(end, next((other.start for other in others if other.start > drug.end + 1), end))
         problems = (other for other in later if other.type == "problem" and drug.end <= other.start < end)
         problem = next(((other.start - drug.end, other.text) for other in problems), None)
-        return reader.read(self.text[max(drug.start - 40, 0) : drug.start], self.text[drug.end : end], problem)
+        return self.text[drug.end : end], problem

@@ -56,7 +56,7 @@ class Morphology:
         return self.irregular.get(form) or singular(form)
 
     def root(self, key: str) -> str:
-        return self.roots.get(key) or _ENDING.sub("", key)
+        return self.roots.get(key) or _ENDING.sub("", key[:-3] + "sis" if key.endswith("otic") else key)
 
     def keys(self, phrase: str) -> tuple[str, ...]:
         return tuple(self.key(fold(word)) for word in words(phrase))

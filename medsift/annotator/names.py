@@ -26,7 +26,7 @@ Keys = tuple[str, ...]
 OWN_PRIORITY, HEADING_PRIORITY, TRUSTED_PRIORITY = 0, 1, 3
 LONGEST_SHORT_ACRONYM = 4
 RARE_WORD = 60  # a frequency in the English word list
-_PROBLEM, _CHEMICAL, _OTHER = map(TYPES.index, ("problem", "chemical", "other"))
+_PROBLEM, _CHEMICAL, _PROTEIN, _OTHER = map(TYPES.index, ("problem", "chemical", "protein", "other"))
 _PREFIXES = ("non", "anti", "post", "pre", "intra", "peri", "hyper", "hypo", "neuro", "gastro", "cardio")
 _PREFIXED = re.compile(rf"({'|'.join(_PREFIXES)})(.{{5,}})")
 # The branches of MeSH where a common English word is still a medical topic: physiology, food, habits and places.
@@ -104,7 +104,8 @@ class Names:
         """Sets short acronyms aside, since they match by case, and refuses codes and everyday words."""
         if len(keys) > 1:
             is_code = max(map(len, keys)) <= LONGEST_SHORT_ACRONYM and not re.search("[a-z]{3}", name)
-            return priority <= HEADING_PRIORITY or not is_code or (priority <= TRUSTED_PRIORITY and len(keys[0]) > 2)
+            is_symbol = len(keys[0]) > 2 or (len(keys[0]) == 2 and self.vocabulary.types[concept] == _PROTEIN)  # IL-6
+            return priority <= HEADING_PRIORITY or not is_code or (priority <= TRUSTED_PRIORITY and is_symbol)
         is_english = name.lower() in self.english
         if is_acronym(name) and (len(name.removesuffix("s")) <= LONGEST_SHORT_ACRONYM or is_english):
             self.acronyms.setdefault(name.removesuffix("s"), (concept, priority))

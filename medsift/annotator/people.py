@@ -12,7 +12,7 @@ from medsift.arrays import Array
 from medsift.text.tokens import Tokens
 
 FEMALE, MALE = 1, 2
-OPENING = 2500  # characters: a note introduces its patient near the start
+OPENING = 20_000  # characters in which a note is taken to have introduced its patient
 OLDEST = 120
 
 _UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"

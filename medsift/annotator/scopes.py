@@ -12,14 +12,9 @@ from medsift.annotator.annotations import (
     SENTENCE_START,
     STATUS_BITS,
 )
-from medsift.annotator.cues import (
-    CLAUSE,
-    LIST,
-    ONE_WORD,
-    PHRASE,
-    SENTENCE,
-)
+from medsift.annotator.cues import CLAUSE, LIST, ONE_WORD, PHRASE, SENTENCE
 from medsift.annotator.sentences import is_list_item, label_stop
+from medsift.annotator.steps import step
 from medsift.annotator.stream import (
     ADJUNCT,
     ADVERB,
@@ -27,8 +22,10 @@ from medsift.annotator.stream import (
     AILING,
     ANATOMY,
     AND,
+    ARTICLE,
     CHEMICAL,
     CONTRAST,
+    DECISIVE,
     DEFINITE,
     DETERMINER,
     FUNCTION,
@@ -55,7 +52,6 @@ from medsift.annotator.stream import (
     opens_segment,
 )
 from medsift.arrays import Array
-from medsift.jit import kernel
 from medsift.text.tokens import (
     BLANK_LINE,
     CLOSE,
@@ -78,7 +74,7 @@ DASH = HYPHEN | SPACE
 _INTERVENTION = CHEMICAL | PROCEDURE | TEST
 
 
-@kernel
+@step
 def _govern(stream: Array, at: int, effect: np.record, first: int, stop: int) -> None:
     token = stream[at]
     if not token.kind & effect.targets or token.heading:
@@ -88,7 +84,7 @@ def _govern(stream: Array, at: int, effect: np.record, first: int, stop: int) ->
         token.cue_back, token.cue_size = at - first, stop - first
 
 
-@kernel
+@step
 def _choice_ahead(stream: Array, first: int, conjunctions: int) -> bool:
     """Whether the list that goes on here is closed by one of these conjunctions."""
     for at in range(first, first + _LONGEST_LOOK):
@@ -100,31 +96,47 @@ def _choice_ahead(stream: Array, first: int, conjunctions: int) -> bool:
     return False
 
 
-@kernel
-def _list_goes_on(stream: Array, at: int, effect: np.record, whole_list: bool, suspended: bool) -> bool:
-    """Whether the item after a comma or "and" still belongs to the cue."""
-    item = at + 1 if stream[at].traits & AND else at
+@step
+def _is_new_statement(stream: Array, item: int, is_verb: bool) -> bool:
+    """Whether an item after a denial affirms something, as in "no effusion, mild cardiomegaly"."""
+    token, following = stream[item], stream[item + 1]
+    if token.gap & PLUS or (token.traits & PREPOSITION and not token.traits & LEADING):
+        return True
+    if following.joined:
+        return False  # the "low" of "low back pain"
+    if following.traits & (NORMAL | NUMBER) and not opens_segment(stream, item + 1):
+        return True  # "no rash, reflexes normal"
+    if is_verb and (token.traits & ARTICLE or _choice_ahead(stream, item, AND)):
+        return False  # "denies a fever, severe headache and a rash"
+    return bool(token.traits & (AFFIRMING | NORMAL | DETERMINER | NUMBER))
+
+
+@step
+def _list_goes_on(stream: Array, first: int, at: int, effect: np.record, suspended: bool) -> bool:
+    """Whether the item after a comma or "and" still belongs to the cue that starts at `first`."""
+    cue, item = stream[first], at + 1 if stream[at].traits & AND else at
     if stream[item].context & SENTENCE_START:
         return False
     traits = stream[item].traits
-    if traits & OR or (not traits & (PREPOSITION | NORMAL) and _choice_ahead(stream, item, OR)):
+    decided = PREPOSITION | NORMAL | (DECISIVE if effect.bits & STATUS_BITS == ABSENT and not cue.traits & VERB else 0)
+    if traits & OR or (not traits & decided and _choice_ahead(stream, item, OR)):
         return True
     if not effect.mask & STATUS_BITS:
         return bool(effect.reach >= LIST)
     if stream[at - 1].traits & SEEN:
         return False
-    if effect.bits & STATUS_BITS == ABSENT:
-        if traits & (AFFIRMING | NORMAL | DETERMINER | NUMBER) or stream[item].gap & PLUS:
-            return False
-        if traits & PREPOSITION and not traits & LEADING:
-            return False
-        following = stream[item + 1]
-        if following.traits & (NORMAL | NUMBER) and not following.context & CLAUSE_START:
-            return False  # "no rash, reflexes normal"
-    return bool(whole_list or (item > at and not suspended and not stream[at].gap & COMMA))
+    if effect.bits & STATUS_BITS == ABSENT and _is_new_statement(stream, item, cue.traits & VERB != 0):
+        return False
+    # In "diabetes without complications, asthma" and "PMH: gout, no diabetes, asthma", the cue is about one item.
+    follows_name = not opens_segment(stream, first) and stream[first - 1].kind & ~(WORD | ANATOMY | OTHER)
+    if cue.traits & NEGATOR and follows_name and cue.traits & PREPOSITION:
+        return False
+    if effect.reach >= LIST and not (cue.traits & NEGATOR and cue.context & HISTORICAL and cue.gap & COMMA):
+        return True
+    return bool(item > at and not suspended and not stream[at].gap & COMMA)
 
 
-@kernel
+@step
 def _leaves_scope(stream: Array, at: int, effect: np.record, covered: int) -> bool:
     """Whether a phrase starts here that the cue does not govern, as in "no aspirin for his migraine"."""
     token, previous = stream[at], stream[at - 1]
@@ -148,18 +160,17 @@ def _leaves_scope(stream: Array, at: int, effect: np.record, covered: int) -> bo
     return bool(token.traits & SEEN and covered & ~WORD and not opens_item)
 
 
-@kernel
+@step
 def _is_subject(stream: Array, at: int) -> bool:
     """Whether "she" or "the patient" starts a statement here."""
     at += stream[at].traits & DEFINITE != 0
     if not stream[at].traits & PRONOUN:
         return False
-    return bool(
-        stream[at + 1].traits & (VERB | SEEN | PARTICIPLE | ADVERB) and not stream[at + 1].traits & AILING
-    ) or bool(stream[at + 1].traits & LINKING)
+    following = stream[at + 1].traits  # "and she died of a stroke" is still about the relative
+    return bool(following & (VERB | SEEN | PARTICIPLE | ADVERB) and not following & AILING)
 
 
-@kernel
+@step
 def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing: bool) -> bool:
     token = stream[at]
     if token.heading or token.gap & (TEXT_START | BLANK_LINE):
@@ -188,15 +199,10 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
     return bool(not covered and token.gap & (COMMA | CLOSE) and not token.traits & (ADVERB | LEADING))
 
 
-@kernel
+@step
 def govern_forward(stream: Array, first: int, stop: int, effect: np.record, outer: int) -> None:
     """`outer` is a status that stands where it is already, or NO_STATUS."""
     covered, suspended, listing, placed = 0, False, False, False
-    # In "diabetes without complications, asthma", the cue qualifies one item of a list and does not open one.
-    previous = stream[max(first - 1, 0)]
-    qualifies = previous.kind & ~(WORD | ANATOMY | OTHER) and not opens_segment(stream, first)
-    in_history = stream[first].context & HISTORICAL and stream[first].gap & COMMA and stream[first].traits & NEGATOR
-    whole_list = effect.reach >= LIST and not (qualifies and (stream[first].traits & PREPOSITION)) and not in_history
     for at in range(stop, min(stop + LONGEST_SCOPE, len(stream))):
         token = stream[at]
         if not token.joined:
@@ -209,15 +215,14 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
             if token.context & CLAUSE_START or (separates and effect.reach >= CLAUSE):
                 suspended = False
             elif separates and covered:
-                if not _list_goes_on(stream, at, effect, whole_list, suspended):
+                if not _list_goes_on(stream, first, at, effect, suspended):
                     return
                 suspended = suspended and not token.gap & COMMA
             elif token.traits & OR and effect.reach >= LIST:
                 suspended = False
             if token.traits & (PLACE | OR) or separates:
-                placed = token.traits & (PLACE | LEADING) == PLACE and (
-                    covered != WORD or not stream[at - 1].traits & PARTICIPLE
-                )
+                is_object = covered == WORD and stream[at - 1].traits & PARTICIPLE  # "not started on heparin"
+                placed = token.traits & (PLACE | LEADING) == PLACE and not is_object
             # "No bleeding on warfarin" and "no mass on CT" deny neither the drug nor the scan.
             is_circumstance = placed and covered and token.kind & _INTERVENTION and effect.bits & STATUS_BITS == ABSENT
             if is_circumstance or _leaves_scope(stream, at, effect, covered):
@@ -228,7 +233,7 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
             covered |= token.kind
 
 
-@kernel
+@step
 def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> None:
     covered, in_list, in_brackets = 0, False, False
     for at in range(first - 1, max(first - _LONGEST_LOOK, -1), -1):
@@ -246,7 +251,7 @@ def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> 
                 return
             if token.traits & (VERB | RELATIVE | NEGATOR | NORMAL) and effect.reach < CLAUSE:
                 return
-            if token.traits & ADJUNCT and not stream[max(at - 1, 0)].traits & LEADING and effect.reach < CLAUSE:
+            if token.traits & ADJUNCT and not stream[at - 1].traits & LEADING and effect.reach < CLAUSE:
                 return
             if token.traits & (AND | OR):
                 if effect.reach < LIST and token.traits & AND:

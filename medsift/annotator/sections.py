@@ -19,7 +19,20 @@ from medsift.annotator.morphology import Morphology
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up, phrase_table
 from medsift.annotator.rules import Rules
 from medsift.annotator.sentences import LONGEST_LABEL, label_stop
-from medsift.annotator.stream import ANATOMY, CAPITAL, CHEMICAL, KINDS, NUMBER, PROBLEM, PROCEDURE, TEST, UPPER, VERB
+from medsift.annotator.steps import step
+from medsift.annotator.stream import (
+    ANATOMY,
+    CAPITAL,
+    CHEMICAL,
+    KINDS,
+    NUMBER,
+    PLACE,
+    PROBLEM,
+    PROCEDURE,
+    TEST,
+    UPPER,
+    VERB,
+)
 from medsift.arrays import Array, Strings
 from medsift.jit import kernel
 from medsift.text.tokens import BLANK_LINE, COLON, HYPHEN, NEWLINE, PERIOD, SPACE, TEXT_START
@@ -62,7 +75,7 @@ def mark_sections(stream: Array, arrays: Mapping[str, Array]) -> None:
     _mark(stream, arrays["sections.headings"], arrays["sections.implied"])
 
 
-@kernel
+@step
 def _known_heading(stream: Array, first: int, headings: Array) -> tuple[int, int]:
     """The longest listed heading that starts here: where it stops, and its section."""
     code, stop, section = EMPTY, 0, NO_SECTION
@@ -78,7 +91,7 @@ def _known_heading(stream: Array, first: int, headings: Array) -> tuple[int, int
     return stop, section
 
 
-@kernel
+@step
 def _heading(stream: Array, first: int, headings: Array) -> tuple[int, int]:
     """Where a heading that starts here stops, or 0, and its section, which is NO_SECTION if it is not listed."""
     token = stream[first]
@@ -95,7 +108,7 @@ def _heading(stream: Array, first: int, headings: Array) -> tuple[int, int]:
     if not (label and token.context & SENTENCE_START and token.traits & CAPITAL and not token.traits & NUMBER):
         return 0, NO_SECTION
     for at in range(first, label):
-        if stream[at].traits & VERB:
+        if stream[at].traits & VERB or (stream[at].kind & PROBLEM and stream[at - 1].traits & PLACE and at > first):
             return 0, NO_SECTION
     for at in range(first, label):  # "Pertinent family history:"
         stop, section = _known_heading(stream, at, headings)
@@ -106,9 +119,9 @@ def _heading(stream: Array, first: int, headings: Array) -> tuple[int, int]:
     return (label if stands_out and not names_something else 0), NO_SECTION
 
 
-@kernel
+@step
 def _is_brief(context: int) -> bool:
-    return context == OTHER_SUBJECT or context == ALLERGY
+    return context in (OTHER_SUBJECT, ALLERGY)
 
 
 @kernel

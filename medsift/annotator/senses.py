@@ -5,6 +5,7 @@ import numpy as np
 from medsift.annotator.annotations import NO_CONCEPT, SENTENCE_START
 from medsift.annotator.linking import UNDECIDED
 from medsift.annotator.phrases import extend, look_up
+from medsift.annotator.steps import step
 from medsift.annotator.stream import ACRONYM, FUNCTION, HONORIFIC, NO_ENTRY, NUMBER, UPPER
 from medsift.arrays import Array
 from medsift.jit import kernel
@@ -32,7 +33,7 @@ A_NUMBER = np.uint64(1)  # stands for the key of any number
 _SLOTS = 512  # for what one text defines and names; two that collide only lose a piece of evidence
 
 
-@kernel
+@step
 def _long_form(stream: Array, characters: Array, short: int, stop: int) -> int:
     """The first token of the words before `stop` that spell the acronym `short`, or -1 (Schwartz and Hearst)."""
     letter = stream[short].at + stream[short].size - 1
@@ -54,7 +55,7 @@ def _long_form(stream: Array, characters: Array, short: int, stop: int) -> int:
     return -1
 
 
-@kernel
+@step
 def _definition(stream: Array, characters: Array, found: Array, row: int) -> int:
     """The concept that "long form (SHORT)" gives the acronym in this row; UNDECIDED if it is no definition."""
     short = found[row].first
@@ -75,22 +76,22 @@ def _definition(stream: Array, characters: Array, found: Array, row: int) -> int
     return concept
 
 
-@kernel
+@step
 def _clue(stream: Array, at: int, clues: Array, sense: int, where: int) -> bool:
     key = A_NUMBER if stream[at].traits & NUMBER else stream[at].key
     places = look_up(clues, extend(np.uint64(sense + 1), key))
     return places > 0 and places & where != 0
 
 
-@kernel
+@step
 def _evidence(stream: Array, at: int, clues: Array, sense: int, reach: int) -> int:
     """Higher the nearer the sense's nearest clue; 0 if it has none."""
     best = 0
-    for step in (-1, 1):
-        where = (BEFORE if step < 0 else AFTER) | IN_SENTENCE | IN_TEXT
+    for way in (-1, 1):
+        where = (BEFORE if way < 0 else AFTER) | IN_SENTENCE | IN_TEXT
         for distance in range(1, reach + 1):
-            other = at + step * distance
-            edge = stream[other + 1 if step < 0 else other]
+            other = at + way * distance
+            edge = stream[other + 1 if way < 0 else other]
             if edge.gap & TEXT_START:
                 break
             if edge.context & SENTENCE_START or distance > SENTENCE_REACH:
@@ -105,19 +106,19 @@ def _evidence(stream: Array, at: int, clues: Array, sense: int, reach: int) -> i
     return best
 
 
-@kernel
+@step
 def _is_plain_word(stream: Array, at: int) -> bool:
     """Whether a word in capitals stands in a line of them."""
     shouting = 0
-    for other in (max(at - 1, 0), at + 1):
+    for other in (at - 1, at + 1):
         neighbour, between = stream[other], stream[max(at, other)]
-        if other != at and neighbour.traits & UPPER and not between.gap & (TEXT_START | COMMA | PERIOD):
+        if neighbour.traits & UPPER and not between.gap & (TEXT_START | COMMA | PERIOD):
             shouting += neighbour.entry == NO_ENTRY and (neighbour.size > 3 or neighbour.traits & FUNCTION != 0)
             shouting -= neighbour.after == ord(":") and other < at
     return shouting > 0 or (stream[at].after == ord(":") and stream[at].traits & FUNCTION != 0)
 
 
-@kernel
+@step
 def _choose(stream: Array, at: int, senses: Array, clues: Array, named: Array, mode: int) -> int:
     token, sense = stream[at], stream[at].entry
     titles = token.traits & HONORIFIC and stream[at + 1].gap == PERIOD | SPACE
@@ -151,7 +152,7 @@ def choose_senses(
     for text in range(len(text_tokens) - 1):
         start = stop
         named[:], aliases[:] = NO_CONCEPT, 0
-        while stop < len(found) and found[stop].first < text_tokens[text + 1]:
+        while stop < len(found) and stream[found[stop].first].number < text_tokens[text + 1]:
             if found[stop].concept >= 0:
                 named[found[stop].concept % _SLOTS] = found[stop].concept
             stop += 1

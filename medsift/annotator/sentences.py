@@ -1,6 +1,7 @@
 """Where sentences and clauses start, in prose, hard-wrapped text, lists and forms."""
 
 from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START
+from medsift.annotator.steps import step
 from medsift.annotator.stream import (
     ADVERB,
     AND,
@@ -24,7 +25,6 @@ from medsift.annotator.stream import (
     TITLE,
     UPPER,
     VERB,
-    WORD,
 )
 from medsift.arrays import Array
 from medsift.jit import kernel
@@ -34,6 +34,7 @@ from medsift.text.tokens import (
     COMMA,
     HYPHEN,
     NEWLINE,
+    OPEN,
     PERIOD,
     QUESTION,
     SEMICOLON,
@@ -47,7 +48,7 @@ LONGEST_SUBJECT = 10
 WRAPPED_LINE = 55  # characters; a shorter line was ended on purpose
 
 
-@kernel
+@step
 def label_stop(stream: Array, first: int) -> int:
     """Where a label such as "Chest pain:" stops, or 0 if none starts here."""
     for at in range(first + 1, first + LONGEST_LABEL + 1):
@@ -58,7 +59,7 @@ def label_stop(stream: Array, first: int) -> int:
     return 0
 
 
-@kernel
+@step
 def is_list_item(stream: Array, at: int) -> bool:
     token = stream[at]
     if token.traits & NUMBER or token.size == 1:
@@ -66,7 +67,18 @@ def is_list_item(stream: Array, at: int) -> bool:
     return bool(token.gap & (HYPHEN | SYMBOL) and stream[at - 1].after != ord("-") and stream[at - 1].after != ord("%"))
 
 
-@kernel
+@step
+def is_filled_in(stream: Array, at: int) -> bool:
+    """Whether a word stands after a label as an answer would: "Fever: no", "Fever - no" or "Fever   No"."""
+    token = stream[at]
+    if token.gap & TEXT_START:
+        return False
+    is_parted = token.gap & (COLON | QUESTION | OPEN) or (token.gap & (HYPHEN | SYMBOL) and token.gap & SPACE)
+    ends_line = stream[at + 1].gap & NEWLINE
+    return bool(is_parted or (token.traits & TITLE and token.gap == SPACE and ends_line))
+
+
+@step
 def _stop_ends_sentence(stream: Array, at: int) -> bool:
     token, previous = stream[at], stream[at - 1]
     if not token.gap & SPACE:
@@ -83,7 +95,7 @@ def _stop_ends_sentence(stream: Array, at: int) -> bool:
     return True
 
 
-@kernel
+@step
 def _line_ends_sentence(stream: Array, at: int, line: int) -> bool:
     token, previous = stream[at], stream[at - 1]
     if is_list_item(stream, at):
@@ -95,7 +107,7 @@ def _line_ends_sentence(stream: Array, at: int, line: int) -> bool:
         return not token.traits & ANSWER
     if token.gap & COMMA or previous.after == ord("-"):
         return False
-    is_answer = previous.traits & ANSWER and previous.gap & (COLON | HYPHEN | QUESTION)
+    is_answer = previous.traits & ANSWER and is_filled_in(stream, at - 1)
     dangling = previous.traits & FUNCTION and not is_answer and previous.size > 1
     if dangling or (token.traits & (AND | OR | PREPOSITION) and not token.traits & TITLE):
         return False
@@ -129,7 +141,7 @@ def mark_sentences(stream: Array) -> None:
             line = at
 
 
-@kernel
+@step
 def _verb_ahead(stream: Array, first: int) -> int:
     """The finite verb of the words from here to the next comma or conjunction, or 0."""
     for at in range(first, first + LONGEST_SUBJECT):
@@ -145,7 +157,7 @@ def _verb_ahead(stream: Array, first: int) -> int:
     return 0
 
 
-@kernel
+@step
 def _only_says_seen(stream: Array, verb: int) -> bool:
     """As in "... are noted", which may close a list that began with "no"."""
     at = verb
@@ -156,7 +168,7 @@ def _only_says_seen(stream: Array, verb: int) -> bool:
     return bool(stream[at].traits & SEEN)
 
 
-@kernel
+@step
 def _joins_clause(stream: Array, first: int, seen: int) -> bool:
     """Whether what follows a comma or "and" is a clause of its own. `seen` holds the traits of the clause so far."""
     if stream[first].context & SENTENCE_START:
@@ -186,7 +198,7 @@ def mark_clauses(stream: Array) -> None:
             starts = (0 < label <= at + 2 and not stream[at + 1].gap & COMMA) or _joins_clause(stream, at, seen)
         elif not starts and token.traits & CAPITAL and token.after == ord(":") and token.gap & SPACE:
             previous = stream[at - 1]
-            starts = bool(not previous.traits & (CAPITAL | AND | PREPOSITION | POSSESSIVE) and previous.kind == WORD)
+            starts = bool(not previous.traits & (CAPITAL | AND | PREPOSITION | POSSESSIVE))
         if starts:
             token.context |= CLAUSE_START
             seen = 0

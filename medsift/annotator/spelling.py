@@ -13,7 +13,7 @@ from medsift.arrays import Array, Strings
 
 SHORTEST = 7
 _VOWELS = set("aeiouy")
-_SOUND_ALIKE = ({"c", "s"}, {"c", "k"}, {"s", "z"}, {"m", "n"}, {"g", "j"})
+_SOUND_ALIKE = ({"c", "s"}, {"c", "k"}, {"s", "z"}, {"s", "t"}, {"m", "n"}, {"g", "j"})
 # One letter is all that parts these, and they mean different things.
 _DISTINCT = ("micro", "macro", "ostom", "otom", "ureter", "urethr", "ileo", "ilio", "myo", "myel", "hyper", "hypo")
 

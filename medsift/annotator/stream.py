@@ -3,6 +3,7 @@
 import numpy as np
 
 from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START
+from medsift.annotator.steps import step
 from medsift.arrays import Array
 from medsift.jit import kernel
 from medsift.text.tokens import (
@@ -21,20 +22,19 @@ from medsift.text.tokens import (
 
 # Bits of `traits`. The first come from a word's shape, the rest from its classes in words.txt.
 UPPER, TITLE, NUMBER, ACRONYM, PARTICIPLE = (1 << bit for bit in range(5))
-CLASSES = {
-    name: 1 << bit
-    for bit, name in enumerate(
-        (
-            *("article", "definite", "possessive", "pronoun", "verb", "linking", "seen", "and", "or", "contrast"),
-            *("relative", "place", "adjunct", "leading", "affirming", "negator", "adverb", "normal", "honorific"),
-            *("shortened", "answer", "left", "right", "comparing", "vague", "everyday", "site", "ailing", "prefix"),
-        ),
-        5,
-    )
-}
-ARTICLE, DEFINITE, POSSESSIVE, PRONOUN, VERB, LINKING, SEEN, AND, OR, CONTRAST = list(CLASSES.values())[:10]
-RELATIVE, PLACE, ADJUNCT, LEADING, AFFIRMING, NEGATOR, ADVERB, NORMAL, HONORIFIC = list(CLASSES.values())[10:19]
-SHORTENED, ANSWER, LEFT_WORD, RIGHT_WORD, COMPARING, VAGUE, EVERYDAY, SITE, AILING, PREFIX = list(CLASSES.values())[19:]
+CLASSES: dict[str, int] = {}
+
+
+def _classes(names: str) -> list[int]:
+    return [CLASSES.setdefault(name, 1 << (5 + len(CLASSES))) for name in names.split()]
+
+
+ARTICLE, DEFINITE, POSSESSIVE, PRONOUN, RELATIVE = _classes("article definite possessive pronoun relative")
+VERB, LINKING, SEEN, AILING, ADVERB = _classes("verb linking seen ailing adverb")
+AND, OR, CONTRAST, PLACE, ADJUNCT, LEADING = _classes("and or contrast place adjunct leading")
+AFFIRMING, DECISIVE, NORMAL, NEGATOR, PREFIX, ANSWER = _classes("affirming decisive normal negator prefix answer")
+HONORIFIC, SHORTENED, VAGUE, EVERYDAY, SITE = _classes("honorific shortened vague everyday site")
+LEFT_WORD, RIGHT_WORD, COMPARING = _classes("left right comparing")
 CAPITAL = UPPER | TITLE
 DETERMINER = ARTICLE | DEFINITE | POSSESSIVE
 PREPOSITION = PLACE | ADJUNCT
@@ -67,6 +67,7 @@ TOKEN = np.dtype(
         np.record,
         [
             *_SPELLING,
+            ("number", np.int32),  # among the batch's tokens, which leaves out the blanks
             ("at", np.int32),  # in the batch's characters
             ("size", np.int32),
             ("gap", np.uint16),
@@ -81,16 +82,15 @@ TOKEN = np.dtype(
             ("cue_size", np.uint8),
         ],
     ),
-    align=True,
 )
 
 
 def stream_of(tokens: Tokens, spellings: Array) -> Array:
     """`spellings` are those of the surfaces, and then those of SHORTHAND.
 
-    The stream ends with a spare token that starts a text, so that every stage may look one token ahead.
+    A blank token follows each text, so that a stage may look one token either way and never see another text.
     """
-    stream = np.zeros(len(tokens) + 1, TOKEN)
+    stream = np.zeros(len(tokens) + len(tokens.texts), TOKEN)
     where = (tokens.characters, tokens.text_characters, tokens.text_tokens, tokens.start, tokens.end)
     _fill(stream, spellings, tokens.surface, tokens.gap, *where)
     return stream
@@ -111,7 +111,7 @@ def _fill(
     for text in range(len(text_tokens) - 1):
         base, limit = text_characters[text], text_characters[text + 1]
         for at in range(text_tokens[text], text_tokens[text + 1]):
-            token, first, stop = stream[at], base + start[at], base + end[at]
+            token, first, stop = stream[at + text], base + start[at], base + end[at]
             row, initial = surface[at], characters[first] | 32
             if gap[at] == APOSTROPHE and stop - first == 1 and initial == ord("t"):
                 row = len(spellings) - 1
@@ -119,22 +119,26 @@ def _fill(
                 row = len(spellings) - 2
             word = spellings[row]
             token.key, token.root, token.traits = word.key, word.root, word.traits
-            token.entry, token.alias = word.entry, word.alias
+            token.entry, token.alias, token.number = word.entry, word.alias, at
             token.at, token.size, token.gap, token.kind = first, stop - first, gap[at], WORD
             token.before = min(characters[first - 1], 255) if first > base else 0
             token.after = min(characters[stop], 255) if stop < limit else 0
-    last = stream[len(stream) - 1]
-    last.gap, last.context, last.entry = TEXT_START | NEWLINE | SPACE, SENTENCE_START | CLAUSE_START, NO_ENTRY
+            if token.after == ord("-"):
+                token.traits &= ~PREPOSITION  # "near-syncope", "post-nasal"
+        blank = stream[text_tokens[text + 1] + text]
+        blank.gap, blank.context, blank.entry = TEXT_START | NEWLINE | SPACE, SENTENCE_START | CLAUSE_START, NO_ENTRY
 
 
 @kernel
 def per_token(stream: Array, context: Array, section: Array, cues: Array) -> None:
-    for at in range(len(context)):
-        context[at], section[at] = stream[at].context, stream[at].section
-        cues[at]["back"], cues[at]["size"] = stream[at].cue_back, stream[at].cue_size
+    for at in range(len(stream)):
+        token = stream[at]
+        if token.size:
+            context[token.number], section[token.number] = token.context, token.section
+            cues[token.number]["back"], cues[token.number]["size"] = token.cue_back, token.cue_size
 
 
-@kernel
+@step
 def opens_segment(stream: Array, at: int) -> bool:
     """Whether punctuation, or the start of a clause, stands before the token."""
     return bool(stream[at].gap & PAUSE or stream[at].context & CLAUSE_START)
