@@ -27,7 +27,10 @@ def measure_ending(text: str, annotator: Annotator) -> tuple[int, Measure | None
 
 def value_of(measure: Measure, sign: Comparison, amount: float, unit: str, notes: list[str]) -> Value:
     # With no unit, the size of the number tells which is meant: a temperature over 101 is in Fahrenheit.
-    converted = measure.convert(amount, unit.replace("percent", "%")) if unit else measure.read(amount, "") or amount
+    likely, _ = measure.read(amount, "") or (amount, 0)
+    converted = measure.convert(amount, unit.replace("percent", "%").removeprefix("degrees ")) if unit else likely
+    if measure.needs_unit and not unit:
+        notes.append(f"{amount:g} was taken to be in {measure.unit}.")
     if converted is None:
         raise QueryError(f"this is not measured in {unit}; give the amount in {measure.unit or 'no unit'}")
     if converted != amount:
