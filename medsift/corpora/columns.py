@@ -5,20 +5,36 @@ from collections.abc import Iterable, Mapping
 
 from medsift.errors import UsageError
 
-# Each field, and the names under which it is found unaided, best first.
-USUAL_NAMES = {
-    "id": ("id", "_id", "note_id", "doc_id", "document_id", "report_id", "pmid"),
-    "text": ("text", "contents", "note_text", "report_text"),
-    "title": ("title",),
-    "abstract": ("abstract",),
-    "patient_id": ("patient_id", "person_id", "subject_id", "pat_id", "mrn"),
-    "visit_id": ("visit_id", "encounter_id", "visit_occurrence_id", "hadm_id"),
-    "date": ("date", "note_date", "chart_date", "chart_time"),
-    "type": ("type", "note_type"),
-    "sex": ("sex", "gender"),
-    "birth_date": ("birth_date", "date_of_birth", "dob"),
-    "codes": ("codes",),
+# Each field, and the names under which it is found unaided, best first: ours, then OMOP's, MIMIC's, Epic's and others.
+_NAMES = {
+    "id": "id _id note_id doc_id document_id report_id pmid",
+    "text": "text contents note_text report_text document_text",
+    "title": "title note_title",
+    "abstract": "abstract",
+    "patient_id": "patient_id person_id subject_id pat_id mrn pat_mrn_id patient_mrn medical_record_number patient_num "
+    "patient_number patient_durable_key empi",
+    "visit_id": "visit_id encounter_id visit_occurrence_id hadm_id pat_enc_csn_id csn encounter_csn encounter_num "
+    "encounter_number visit_number encounter_key admission_id",
+    "date": "date note_date chart_date chart_time note_datetime",
+    "type": "type note_type",
+    "sex": "sex gender",
+    "birth_date": "birth_date date_of_birth dob",
+    "codes": "codes",
+    "line": "line note_line line_number line_num line_no line_nbr",  # numbers the rows of a note that is split
 }
+# These mean other things in a table of articles or posts, so they count only beside a patient or a visit.
+_NAMES_IN_NOTES = {
+    "id": "note_key clinical_note_key report_number accession_number accession order_proc_id row_id",
+    "text": "note_txt note_body note_content clinical_note narrative note report body content notes",
+    "title": "document_title report_title",
+    "date": "date_of_service service_date date_of_service_dttm report_date report_date_time document_date exam_date "
+    "study_date contact_date encounter_date visit_date create_instant_dttm entry_instant_dttm",
+    "type": "document_type doc_type report_type ip_note_type note_type_name category note_source_value",
+    "sex": "patient_sex patient_gender gender_concept_id",
+    "birth_date": "birth_datetime patient_dob",
+    "codes": "diagnosis_codes icd_codes icd10_codes",
+}
+USUAL_NAMES = {field: tuple(names.split()) for field, names in _NAMES.items()}
 CONTENT = frozenset({"text", "title", "abstract"})
 
 
@@ -46,10 +62,17 @@ def match(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
 
     found = {field: name for field, wanted in chosen.items() if (name := column(wanted))}
     taken = set(found.values())
-    for field, usual in USUAL_NAMES.items():
+
+    def find(field: str, usual: Iterable[str]) -> None:
         candidates = [name for wanted in usual if (name := column(wanted)) and name not in taken]
         if candidates and field not in chosen:
-            found[field] = candidates[0]
+            found.setdefault(field, candidates[0])
+
+    for field, usual in USUAL_NAMES.items():
+        find(field, usual)
+    if "patient_id" in found or "visit_id" in found:
+        for field, others in _NAMES_IN_NOTES.items():
+            find(field, others.split())
     return found
 
 
@@ -63,7 +86,7 @@ def lack(names: Iterable[str], chosen: Mapping[str, str]) -> str | None:
     for field, wanted in chosen.items():
         if field not in found:
             return f"no column '{wanted}'{seen}; correct --column {field}={wanted}"
-    if "id" not in found:
+    if "id" not in found and "patient_id" not in found:  # a patient's note can be given an id from what it says
         return f"no id column{seen}; name it with --column id=NAME"
     if not CONTENT & found.keys():
         return f"no text column{seen}; name it with --column text=NAME"

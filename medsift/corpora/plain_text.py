@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from medsift.corpora.records.notes import file_fields
 from medsift.corpora.rows import Options, Row, Rows
 from medsift.corpora.source import Source
 
@@ -12,4 +13,4 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 def read(source: Source, options: Options) -> Rows:
     name = PurePosixPath(source.name.removesuffix(".gz"))
-    yield Row({"id": str(name.with_suffix("")), "text": source.whole()}, None)
+    yield Row(file_fields(source, options, str(name.with_suffix(""))) | {"text": source.whole()}, None)

@@ -56,7 +56,7 @@ def read_changes(
     for name, value, allowed in (("kind", kind, KINDS), ("date order", date_order, DATE_ORDERS)):
         if value is not None and value not in allowed:
             raise UsageError(f"the {name} must be {' or '.join(allowed)}, not '{value}'")
-    options = Options(kind, checked(columns), date_order, patient_folders)
+    options = Options(kind, checked(columns), date_order, patient_folders, on_skipped or _ignore)
     finder = Finder(options, Archives(), on_bad or _raise, on_skipped or _ignore)
     with ExitStack() as on_failure:
         on_failure.callback(finder.archives.close)

@@ -2,9 +2,12 @@
 
 import datetime
 import functools
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from medsift.corpora import columns
@@ -23,7 +26,10 @@ _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys(("m", "male", "man", "boy", "8507"), "male"),
     **dict.fromkeys(("u", "un", "unk", "unknown", "unspecified", "undifferentiated", "indeterminate", "declined")),
     **dict.fromkeys(("o", "other", "x", "nonbinary", "intersex", "all", "both", "notrecorded", "notspecified")),
+    **dict.fromkeys(("0", "8521", "8551", "8570")),  # OMOP's: no match, other, unknown, ambiguous
 }
+_TELLING = ("patient_id", "visit_id", "date", "type", "title", "abstract", "text")
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 _CONTROL = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")
 
 
@@ -43,6 +49,10 @@ class Options:
     kind: Kind | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
+    patient_folders: bool = False  # each folder below the one that the user named holds one patient's files
+    on_skipped: Callable[[Path, str], object] = lambda *_: (
+        None
+    )  # told of a file, or a part of one, with no text to read
 
 
 class DocumentMaker:
@@ -52,12 +62,15 @@ class DocumentMaker:
         self._options, self._reread = options, reread
         self._orders: dict[str, DateOrder | None] = {}
         self._chosen = tuple(options.columns.items())
+        self._unnamed: Counter[str] = Counter()
 
     def document(self, values: dict[str, Any]) -> Document:
         """Raises ValueError with the cause, which never repeats a value."""
         values = self._with_chosen(values)
         found, others = _layout(tuple(values), self._chosen)
         fields = {name: self._convert(name, values[column], column) for name, column in found.items()}
+        if "id" not in fields:
+            fields["id"] = self._made_id(fields)
         if not fields["id"]:
             raise ValueError("the id is empty; give every record one")
         about_a_patient = fields.get("patient_id") or fields.get("visit_id")
@@ -65,6 +78,12 @@ class DocumentMaker:
         fields.setdefault("text", "")
         kind = self._options.kind or ("article" if article else "note")
         return Document(kind=kind, metadata=_flat({name: values[name] for name in others}) if others else {}, **fields)
+
+    def _made_id(self, fields: dict[str, Any]) -> str:
+        """Made from what the note says, so that no renaming, sorting or splitting of the file changes it."""
+        made = content_id(*(fields.get(name) for name in _TELLING))
+        self._unnamed[made] += 1
+        return made if self._unnamed[made] == 1 else f"{made}-{self._unnamed[made]}"
 
     def _with_chosen(self, values: dict[str, Any]) -> dict[str, Any]:
         """Lifts a nested value that the user has chosen as a column, such as `patient.id`."""
@@ -99,12 +118,19 @@ class DocumentMaker:
             return  # the first reading reports it, on getting there
 
 
+def content_id(*parts: object) -> str:
+    """An id for a note that has none. White space is left out of it, since saving a file again may change that."""
+    said = "\0".join(" ".join(str(part or "").split()) for part in parts)
+    return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:20]
+
+
 @functools.lru_cache(maxsize=256)
 def _layout(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> tuple[dict[str, str], list[str]]:
     """The column of each field, and the columns left over."""
     if cause := columns.lack(names, dict(chosen)):
         raise ValueError(cause)
     found = columns.match(names, dict(chosen))
+    found.pop("line", None)  # where it numbered the lines of a note, they have been joined by now
     return found, [name for name in names if name not in found.values()]
 
 
@@ -125,6 +151,8 @@ def _identifier(value: Any) -> str:
     text = (value or "").strip()
     if _CONTROL.search(text):
         raise ValueError("holds a control character or a lone surrogate; remove it")
+    if "+" in text and _ROUNDED.fullmatch(text):  # different ids would become one
+        raise ValueError("is a long number that a spreadsheet has rounded; export that column as text")
     if len(text) > MAX_ID:
         raise ValueError(f"is longer than {MAX_ID} characters; check that it is the right column")
     return text

@@ -1,12 +1,15 @@
-"""CSV and its kin. The header is the first line that names an id and a text; it also shows the separator."""
+"""CSV and its kin. The header is the first line that names the columns of a note; it also shows the separator."""
 
 import csv
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from medsift.corpora import columns
+from medsift.corpora.document import Removal
+from medsift.corpora.records.markup import decoded
+from medsift.corpora.records.split_notes import joined
 from medsift.corpora.rows import Options, Row, Rows
 from medsift.corpora.source import MAX_RECORD, TOO_LARGE, UNDECODABLE, Source, has_surrogates
 from medsift.errors import InputError
@@ -29,21 +32,44 @@ def recognises(source: Source, head: str, options: Options) -> bool:
     return any(len(header.names) > 1 and not columns.lack(header.names, options.columns) for header in _headers(first))
 
 
-def read(source: Source, options: Options) -> Rows:
-    lines = source.lines()
-    top = list(itertools.islice(lines, TITLE_ROWS))
-    if not "".join(top).strip():
-        return
-    header = _header(source, top, options)
-    padded = f"{header.separator} " in top[header.line - 1]
-    body = itertools.chain(top[header.line :], lines)
+def read(source: Source, options: Options) -> Iterator[Row | Removal | InputError]:
+    top = list(itertools.islice(source.lines(), TITLE_ROWS))
+    if "".join(top).strip():
+        header = best_header(str(source.path), list(_headers(top)), options)
+        padded = f"{header.separator} " in top[header.line - 1]
+        yield from notes(str(source.path), header, options, lambda: _rows(source, header, padded))
+
+
+def notes(
+    place: str, header: Header, options: Options, rows: Callable[[], Rows]
+) -> Iterator[Row | Removal | InputError]:
+    """A table's rows as whole notes in plain text. `rows` starts again from the top each time that it is called."""
+    found = columns.match(header.names, options.columns)
+    in_error = next((name for name in header.names if columns.bare(name) == "iserror" and "id" in found), None)
+    for row in joined(place, header.names, options.columns, rows):
+        if isinstance(row, InputError) or "text" not in found:
+            yield row
+        elif in_error and row.values[in_error].strip().lower() in ("1", "1.0", "true"):  # MIMIC-III's mark
+            patient = row.values.get(found.get("patient_id", ""), "")
+            yield Removal(row.values[found["id"]].strip(), place, row.line, patient.strip())
+        else:
+            try:
+                row.values[found["text"]] = decoded(row.values[found["text"]])
+            except ValueError as error:
+                yield InputError(place, row.line, str(error))
+            else:
+                yield row
+
+
+def _rows(source: Source, header: Header, padded: bool) -> Rows:
+    body = itertools.islice(source.lines(), header.line, None)
     for line, cells in cells_of(source, body, header.separator, header.line, padded):
         if isinstance(cells, InputError):
             yield cells
         elif len(cells) < len(header.names) or "".join(cells[len(header.names) :]).strip():
             cause = f"the row has {len(cells)} cells and the header {len(header.names)}"
             yield InputError(source.path, line, f"{cause}; put quotes round a cell with a separator or a line break")
-        elif [cell.strip() for cell in cells[: len(header.names)]] != header.names:  # joined files repeat it
+        elif names_in(cells) != header.names:  # joined files repeat it
             yield Row({name: cell for name, cell in zip(header.names, cells, strict=False) if name}, line)
 
 
@@ -73,21 +99,24 @@ def _headers(lines: list[str]) -> Iterator[Header]:
     for number, line in enumerate(lines, 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-            names = [cell.strip() for cell in cells]
-            while names and not names[-1]:
-                names.pop()
-            yield Header(names, separator, number)
+            yield Header(names_in(cells), separator, number)
 
 
-def _header(source: Source, top: list[str], options: Options) -> Header:
-    candidates = list(_headers(top))
+def names_in(cells: list[str]) -> list[str]:
+    names = [cell.strip() for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def best_header(place: str, candidates: list[Header], options: Options) -> Header:
     header = next((header for header in candidates if not columns.lack(header.names, options.columns)), None)
     if header is None:
         likeliest = max(candidates, key=lambda each: (len(columns.match(each.names, options.columns)), _fit(each)))
-        raise InputError(source.path, likeliest.line, str(columns.lack(likeliest.names, options.columns)))
+        raise InputError(place, likeliest.line, str(columns.lack(likeliest.names, options.columns)))
     for name in filter(None, header.names):
         if sum(other.casefold() == name.casefold() for other in header.names) > 1:
-            raise InputError(source.path, header.line, f"two columns are named '{name}'; rename one")
+            raise InputError(place, header.line, f"two columns are named '{name}'; rename one")
     return header
 
 

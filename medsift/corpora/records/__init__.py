@@ -1,0 +1,1 @@
+"""Clinical records: what hospitals export, one module per format."""
