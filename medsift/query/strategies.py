@@ -20,9 +20,9 @@ from medsift.query.tags import (
     WORDS,
     Tag,
     UnknownConceptError,
-    subheadings_set_aside,
     tag_named,
     tagged,
+    with_subheadings,
 )
 from medsift.query.tree import And, Concept, Field, Node, Not, Or, Phrase
 
@@ -182,11 +182,11 @@ class _Compiler:
 
     def heading(self, parts: list[Token], _: tuple[Tag, ...]) -> Node:
         marks, name = {part.type for part in parts}, parts[-2].strip('"')
-        if subheadings := parts[-1].partition("[")[0].strip("/ "):
-            self.notes.append(subheadings_set_aside(name, subheadings))
+        subheadings = parts[-1].partition("[")[0].strip("/ ")
         tag = Tag("heading", MAJOR_FIELDS if "MAJOR" in marks else None, "hierarchy" if "EXPLODE" in marks else "none")
         with at(parts[-2]):
-            return self._tagged(name, tag)
+            heading = self._tagged(name, tag)
+            return with_subheadings(heading, subheadings, self.notes) if subheadings else heading
 
     def term(self, token: Token, tags: tuple[Tag, ...]) -> Node:
         if token.type == "COMBINATION":

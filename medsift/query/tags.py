@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from medsift.corpora.literature.spellings import table
 from medsift.errors import QueryError
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.filters import between, period
-from medsift.query.shapes import phrase_of
+from medsift.query.shapes import any_of, phrase_of
 from medsift.query.tree import Concept, Field, Filter, Near, Node, Or, Phrase, Where
 
 
@@ -44,6 +45,8 @@ TAGS = {name: tag for names, tag in _TAGS.items() for name in names.split("|")}
 
 CONCEPT_ID = re.compile(r"(?i:mesh):[CDcd]\d+\S*|[A-Z][A-Z\d_]+:\S+")
 _NAME_AND_KEY = re.compile(r"(.*) \((\S+:.+)\)")
+# MeSH has merged these three subheadings into one.
+_IMAGING, _NOW_IMAGING = "diagnostic imaging", ("radiography", "radionuclide imaging", "ultrasonography")
 _INITIALS = re.compile(r".* (?:[A-Z]{1,3}|[a-z]{1,2})")
 
 
@@ -73,10 +76,12 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
             first, _, last = text.replace("..", ":").partition(":")
             return between("date", period(first.rstrip("*"))[0], period((last or first).rstrip("*"))[1])
         case "subheading":
-            notes.append(f'Subheadings are not kept apart, so "{text}" was looked for among the indexed headings.')
-            return Where(phrase_of(text), fields=frozenset({"codes"}))
+            return _subheadings(text, notes)
         case "concept" | "heading":
-            node = Concept(_concept(text, tag, vocabulary, notes), tag.expansion)
+            heading, slash, subheadings = text.partition("/")
+            if slash and tag.reads == "heading" and named(text, tag, vocabulary) is None and not text.endswith(")"):
+                return with_subheadings(tagged(heading, tag, vocabulary, notes), subheadings, notes)
+            node = Concept(_concept(text, tag, vocabulary), tag.expansion)
         case "substance":
             number = vocabulary.named(text)
             node = phrase_of(text) if number is None else Concept(number, "none")
@@ -93,7 +98,7 @@ def named(text: str, tag: Tag, vocabulary: Vocabulary) -> int | None:
     return vocabulary.named(text) if number is None else number
 
 
-def _concept(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> int:
+def _concept(text: str, tag: Tag, vocabulary: Vocabulary) -> int:
     """By its name, its id, or both as in `Cold (MESH:D003139)`."""
     if (number := named(text, tag, vocabulary)) is not None:
         return number
@@ -106,17 +111,23 @@ def _concept(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> i
         if both[1] != vocabulary.concept(number).name:
             raise QueryError(f"{both[2]} is {vocabulary.concept(number).name}; keep either the name or the id")
         return number
-    heading, slash, subheading = text.rpartition("/")
-    if slash and (number := named(heading, tag, vocabulary)) is not None:
-        notes.append(subheadings_set_aside(heading, subheading))
-        return number
     raise UnknownConceptError(
         f'no concept is named "{text}"; look it up with `medsift ontology find`, or search for the words with [tw]'
     )
 
 
-def subheadings_set_aside(heading: str, subheadings: str) -> str:
-    return f"The subheading ({subheadings}) of {heading} was set aside: the heading matches with any."
+def with_subheadings(heading: Node, subheadings: str, notes: list[str]) -> Node:
+    """The index keeps each indexed heading, with its subheadings, as one sentence."""
+    return Near((heading, _subheadings(subheadings, notes)), scope="sentence")
+
+
+def _subheadings(typed: str, notes: list[str]) -> Node:
+    """Any of them, by name or by its two letters."""
+    notes.append("A subheading matches only articles that came with their MeSH headings.")
+    codes = table("subheadings.tsv") | {"US": "ultrasonography", "DG": _IMAGING}
+    names = [codes.get(part.strip().upper(), part.strip().lower()) for part in typed.split(",")]
+    names += [_IMAGING for name in names if name in _NOW_IMAGING]
+    return Where(any_of(map(phrase_of, names)), fields=frozenset({"codes"}))
 
 
 def _column(column: str, text: str) -> Node:

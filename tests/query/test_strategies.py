@@ -17,7 +17,12 @@ def last(annotator):
     [
         ("exp Asthma/", '"Asthma"[mh]'),
         ("Kidney Failure, Chronic/", '"Kidney Failure, Chronic"[concept:noexp]'),
-        ("exp *Asthma/dt, th [Drug Therapy, Therapy]", '"Asthma"[majr]'),
+        ("exp *Asthma/", '"Asthma"[majr]'),
+        (
+            "exp Asthma/dt, su [Drug Therapy, Surgery]",
+            '"Asthma"[mh] NEAR/sentence ("drug therapy" OR "surgery")[field:codes]',
+        ),
+        ("us[sh]", '("ultrasonography" OR "diagnostic imaging")[field:codes]'),
         ('exp "Sensitivity and Specificity"/ or Gout/', '"Sensitivity and Specificity"[mh] OR "Gout"[concept:noexp]'),
         ("exp Animals/ not humans.sh.", '"Animals"[mh] AND NOT "Humans"[concept:noexp]'),
         ("(wheez$ or h?emoptysis or cough$2).mp. [mp=title, abstract]", '"wheez*" OR "h?emoptysis" OR "cough??"'),
@@ -37,7 +42,7 @@ def last(annotator):
         ),
         ("a.mp.\nlimit 1 to randomized controlled trial", '"a" AND publication_types:"randomized controlled trial"'),
         ("\u201cAspergillus\u201d[MeSH] AND fungal infection [tiab]", '"Aspergillus"[mh] AND "fungal infection"[tiab]'),
-        ("Asthma/drug therapy[mh]", '"Asthma"[mh]'),
+        ("Asthma/drug therapy[mh]", '"Asthma"[mh] NEAR/sentence "drug therapy"[field:codes]'),
         ("gout", '"Gout"[mh] OR "gout"'),
     ],
 )

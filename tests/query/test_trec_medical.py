@@ -28,7 +28,11 @@ READINGS = {
     111: '{chronic back pain} AND ("intraspinal" NEAR/sentence {Analgesics} NEAR/sentence "pump")',
     112: "sex:female AND ({breast cancer} AND {Mastectomy}[current])[same visit]",
     113: f"age>=18 AND ({tied('{Colonoscopy}[current]', '{Adenocarcinoma}')})",
-    114: "age>=18 AND (" + at_discharge("{Palliative Care}") + " OR " + at_discharge('("home" NEAR "hospice")') + ")",
+    114: "age>=18 AND ("
+    + at_discharge("{Palliative Care}")
+    + " OR "
+    + at_discharge('("home" NEAR {Hospice Care})')
+    + ")",
     115: "age>=18 AND {asthma exacerbation}[current]",
     116: "({Methotrexate} AND {cancer}[current])[same visit]",
     117: "{Stress Disorders, Post-Traumatic}",
@@ -46,7 +50,7 @@ READINGS = {
     128: "({hip surgery}[current] OR {knee surgery}[current]) AND {Anticoagulants}",
     129: tied("{Chest Pain}[current]", "{Computed Tomography Angiography}"),
     130: "age<18 AND {Cerebral Palsy}[current] AND {Physical Therapy Modalities}",
-    131: f'"minimally invasive" NEAR/sentence "abdominal" NEAR/sentence {SURGERY}',
+    131: '"minimally invasive" NEAR {abdominal surgery}',
     132: f'({SURGERY} NEAR {{Cervical Vertebrae}})[current] AND ("fusion" OR {{Diskectomy}})',
     133: "{herbal products} AND {Osteoarthritis}",
     134: '("chronic" NEAR {Epilepsy})[current] AND {Seizures}',
