@@ -3,11 +3,13 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,15 +25,17 @@ from medsift.search.dense import DenseRanker, Vectors
 
 ABSTRACTS = DATA / "speed" / "abstracts.jsonl.gz"
 INDEX = WORK / "abstracts.idx"
-WARM_UP, TIMED, BLOCK = 100, 1000, 100
+WARM_UP, TIMED, BLOCK = 100, 1000, 250
 
 
 def query_sets() -> dict[str, list[str]]:
-    """Real questions and claims, each of which is asked once."""
+    """Real questions and claims, each asked once. Quotes are dropped, since the peers here would ignore them."""
     sets = {}
     for name, least_words in (("nfcorpus", 3), ("scifact", 1)):
         topics = read_topics(DATA / "retrieval" / name / "queries.jsonl")
-        texts = sorted({topic.text for topic in topics if len(topic.text.split()) >= least_words})
+        texts = sorted(
+            {re.sub('["\u201c\u201d]', "", topic.text) for topic in topics if len(topic.text.split()) >= least_words}
+        )
         random.Random(0).shuffle(texts)
         del texts[WARM_UP + TIMED :]
         sets[f"{np.mean([len(text.split()) for text in texts]):.0f} words"] = texts
@@ -41,11 +45,11 @@ def query_sets() -> dict[str, list[str]]:
 def race(systems: dict[str, Callable[[str], object]], queries: Sequence[str]) -> dict[str, float]:
     """Mean milliseconds a query. The systems take turns, so that a drift in the machine's speed hits all alike."""
     seconds = dict.fromkeys(systems, 0.0)
-    for start in range(0, len(queries), BLOCK):
+    for start, stop in pairwise([0, *range(WARM_UP, len(queries), BLOCK), len(queries)]):
         for name, search in systems.items():
             time.sleep(0.1)  # lets the last one's spinning threads go to sleep
             began = time.perf_counter()
-            for query in queries[start : start + BLOCK]:
+            for query in queries[start:stop]:
                 search(query)
             seconds[name] += (time.perf_counter() - began) * (start >= WARM_UP)
     return {name: 1000 * total / (len(queries) - WARM_UP) for name, total in seconds.items()}

@@ -3,6 +3,7 @@
 import bisect
 import json
 import mmap
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ Array = NDArray[Any]
 
 _MAGIC = b"medsift\x01"
 _ALIGNMENT = 64
+_CRC_RESIDUE = 0x2144DF1C  # the CRC-32 of any data followed by its own
 
 
 def _aligned(size: int) -> int:
@@ -31,11 +33,28 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
         table[name] = (dtype_to_descr(array.dtype), array.shape, offset)
         offset += _aligned(array.nbytes)
     header = json.dumps(table).encode()
+    pieces = [np.frombuffer(_MAGIC + len(header).to_bytes(8, "little") + header, np.uint8), *arrays.values()]
     with replacing(path) as temporary, temporary.open("wb") as file:
-        file.write(_MAGIC + len(header).to_bytes(8, "little") + header)
-        for array in arrays.values():
-            file.write(bytes(_aligned(file.tell()) - file.tell()))
-            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        checksum = 0
+        for array in pieces:
+            for data in (
+                np.ascontiguousarray(array).reshape(-1).view(np.uint8).data,
+                bytes(-array.nbytes % _ALIGNMENT),
+            ):
+                file.write(data)
+                checksum = zlib.crc32(data, checksum)
+        file.write(checksum.to_bytes(4, "little"))
+
+
+def is_intact(path: Path) -> bool:
+    """Reads the whole file, which ends with its own checksum."""
+    if not path.is_file():
+        return False
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 24):
+            checksum = zlib.crc32(block, checksum)
+    return checksum == _CRC_RESIDUE and path.stat().st_size > _ALIGNMENT
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -51,7 +70,9 @@ def read_arrays(path: Path) -> dict[str, Array]:
             for name, (descr, shape, offset) in json.loads(memory[16:header_end]).items()
         }
     except (ValueError, TypeError) as error:
-        raise MedsiftError(f"{path} is damaged; restore it from a copy, or build it again") from error
+        raise MedsiftError(
+            f"{path} is damaged; if it is part of an index, mend it with medsift check, or else delete it"
+        ) from error
 
 
 def offsets_of(sizes: Iterable[int] | Array) -> Array:
@@ -60,6 +81,14 @@ def offsets_of(sizes: Iterable[int] | Array) -> Array:
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets
+
+
+def distinct(numbers: Array) -> Array:
+    """Sorted. Several times quicker than `np.unique`, which hashes."""
+    ordered = np.sort(numbers)
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return ordered.compress(first)
 
 
 def ranges(starts: Array, stops: Array) -> Array:

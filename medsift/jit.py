@@ -15,6 +15,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def inlined(function: Function) -> Function:
+    """For the innermost steps of kernels: a call would count references to every array that it is given."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
 def summing_kernel(function: Function) -> Function:
     """A kernel whose floating-point sums may be reordered, which lets them vectorise."""
     options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from medsift.cli.options import IndexFolder
+from medsift.cli.options import IndexFolder, Terminologies
 from medsift.cli.output import counted, note, progress
 from medsift.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from medsift.api.building import Changes
 
-_WHY = {"note": "read for what is denied or said of others", "article": "rows with a title or abstract and no patient"}
+_WHY = {"note": "read for what is denied or said of others", "article": "literature, where every mention counts"}
 
 
 def index(
@@ -33,16 +33,18 @@ def index(
     ] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 03/04/2021.")] = None,
     source: Annotated[str | None, Option(metavar="NAME", help="Put NAME: before ids, to keep two sites apart.")] = None,
-    rules: Annotated[
-        Path | None, Option(metavar="FOLDER", help="A site's own annotation rules, for a new index.")
-    ] = None,
+    rules: Annotated[Path | None, Option(metavar="FOLDER", help="A site's own annotation rules.")] = None,
+    patient_folders: Annotated[
+        bool, Option("--patient-folders", help="Each subfolder is named after its patient.")
+    ] = False,
+    terminologies: Terminologies = None,
     skip_bad: Annotated[bool, Option("--skip-bad", help="List bad records and go on, instead of stopping.")] = False,
 ) -> None:
     """Create an index, or add and replace documents."""
     from medsift.api.building import Reading, update
     from medsift.api.index import Index
 
-    if not paths:
+    if not paths and not terminologies:
         Index.open(folder).close()
     if not all("=" in pair for pair in column or ()):
         raise UsageError("--column takes FIELD=COLUMN, as in text=NOTE_TEXT")
@@ -58,18 +60,26 @@ def index(
             note(
                 f"Read {counted(count, its_kind)}" + (f" ({_WHY[its_kind]}; --kind changes that)." if not kind else ".")
             )
-        skipped = f", skipped {counted(bad, 'bad record')}" if bad else ""
-        done = f"Added {changes.added:,}, replaced {changes.replaced:,}, left {changes.unchanged:,} unchanged{skipped}"
-        note(f"{done}, in {time.monotonic() - started:.1f} s. {folder} can be searched now.")
+        if changes.annotated_again:
+            note(f"Annotated {counted(changes.annotated_again, 'document')} again.")
+        rarer = {
+            f"merged {counted(changes.merged, 'duplicate')}": changes.merged,
+            f"removed {changes.removed:,} withdrawn or superseded": changes.removed,
+            f"kept out {changes.kept_out:,} erased, withdrawn or superseded": changes.kept_out,
+            f"skipped {counted(bad, 'bad record')}": bad,
+        }
+        done = [f"Added {changes.added:,}", f"replaced {changes.replaced:,}", f"left {changes.unchanged:,} unchanged"]
+        done += [words for words, count in rarer.items() if count]
+        note(f"{', '.join(done)}, in {time.monotonic() - started:.1f} s. {folder} can be searched now.")
 
-    columns = {field: name for field, _, name in (pair.partition("=") for pair in column or ())}
     reading = Reading(
-        kind,
-        columns,
-        date_order,
-        source,
-        on_bad if skip_bad else None,
-        lambda path, why: note(f"passed over {path}: {why}"),
+        kind=kind,
+        columns={field: name for field, _, name in (pair.partition("=") for pair in column or ())},
+        date_order=date_order,
+        source=source,
+        patient_folders=patient_folders,
+        on_bad=on_bad if skip_bad else None,
+        on_skipped=lambda path, why: note(f"passed over {path}: {why}"),
     )
     with progress() as show:
         changes = update(
@@ -78,6 +88,7 @@ def index(
             reading,
             vectors=vectors,
             model=model,
+            terminologies=terminologies or (),
             rules=rules,
             on_progress=show,
             on_searchable=on_searchable,

@@ -26,6 +26,10 @@ Where = Annotated[
 Strategy = Annotated[
     Path | None, Option(metavar="FILE", help="Run a numbered PubMed or Ovid strategy, with a count for each line.")
 ]
+Terminologies = Annotated[
+    list[Path] | None,
+    Option("--terminology", metavar="PATH", help="SNOMED CT, MeSH, UMLS or another, to add. Repeatable."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

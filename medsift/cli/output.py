@@ -5,8 +5,12 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
 
 import typer
+
+from medsift.files import replacing
 
 # A document could otherwise move the cursor, retitle the window or reverse the line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,6 +40,19 @@ def note(message: object) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+@contextmanager
+def results_to(path: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a private file that appears only once it is whole."""
+    if path is None:
+        yield sys.stdout
+    elif path.exists() and not path.is_file():
+        with path.open("w", encoding="utf-8") as device:
+            yield device
+    else:
+        with replacing(path.resolve()) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,5 @@
 """`medsift run`"""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from medsift.cli import options
-from medsift.cli.output import counted, note, progress
-from medsift.files import replacing
+from medsift.cli.output import counted, note, progress, results_to
 
 
 def run(
@@ -48,9 +46,6 @@ def run(
                 unanswered += not ranking
                 yield topic, ranking
 
-        if output and (output.is_file() or not output.exists()):
-            with replacing(output.resolve()) as temporary:
-                write_run(temporary, rankings(), tag)
-        else:
-            write_run(output or sys.stdout, rankings(), tag)
+        with results_to(output) as file:
+            write_run(file, rankings(), tag)
     note(f"Ran {counted(len(asked), 'topic')}" + (f"; {unanswered} found nothing." if unanswered else "."))

@@ -3,17 +3,18 @@
 import contextlib
 import datetime
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from medsift.annotator.annotations import CLAUSE_START, MENTION, NO_CONCEPT, SENTENCE_START, Annotations
+from medsift.annotator.annotations import CLAUSE_START, HISTORICAL, MENTION, NO_CONCEPT, SENTENCE_START, Annotations
 from medsift.annotator.annotator import Annotator
 from medsift.arrays import Array
 from medsift.corpora.document import Document, Sex
-from medsift.indexer.fields import CODE_SEPARATOR, CODES, field_texts
+from medsift.indexer.fields import CODE_SEPARATOR, CODES, HEADING, MAJOR_TOPIC, field_texts
 from medsift.indexer.forward import FACTS, FIELDS, LABELS, Forward
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.text.forms import fold
@@ -67,28 +68,36 @@ def _age_column(document: Document) -> float:
 
 
 @lru_cache(maxsize=1 << 16)
-def _coded_concept(vocabulary: Vocabulary, code: str) -> int | None:
-    return vocabulary.from_code(code)
+def _read_code(vocabulary: Vocabulary, code: str) -> tuple[int, int | None, int, int]:
+    """The length of its text, its concept, and its mention's context and side."""
+    heading = HEADING.fullmatch(code)
+    if not heading:
+        return len(code), vocabulary.from_code(code), HISTORICAL * 0, 0
+    concept = vocabulary.number(heading["id"]) if heading["id"] != "MESH:" else None
+    if concept is None:
+        concept = vocabulary.heading(heading["text"].partition("/")[0])
+    return len(heading["text"]), concept, 0, MAJOR_TOPIC * bool(heading["major"])
 
 
 def _with_codes(found: Annotations, documents: Sequence[Document], vocabulary: Vocabulary) -> Annotations:
-    """Each diagnosis code is a sentence of its own that affirms its concept, whatever it may spell."""
+    """Each diagnosis code or heading is a sentence of its own that affirms its concept, whatever it may spell."""
     tokens, context = found.tokens, found.context.copy()
     in_codes = np.repeat(np.arange(len(tokens.texts)) % FIELDS == CODES, np.diff(tokens.text_tokens))
     context[in_codes] = 0
     coded = []
     for place, document in enumerate(documents):
-        base, limit = tokens.text_tokens[place * FIELDS + CODES : place * FIELDS + CODES + 2]
-        offset = 0
+        base, limit = tokens.text_tokens[place * FIELDS + CODES : place * FIELDS + CODES + 2].tolist()
+        starts, offset = tokens.start[base:limit].tolist(), 0
         for code in document.codes:
-            first, stop = base + np.searchsorted(tokens.start[base:limit], (offset, offset + len(code)))
-            offset += len(code) + len(CODE_SEPARATOR)
+            size, concept, its_context, side = _read_code(vocabulary, code)
+            first, stop = base + bisect_left(starts, offset), base + bisect_left(starts, offset + size)
+            offset += size + len(CODE_SEPARATOR)
             if first < stop:
                 context[first] = SENTENCE_START | CLAUSE_START
-                if (concept := _coded_concept(vocabulary, code)) is not None:
-                    coded.append((first, stop, concept))
+                if concept is not None:
+                    coded.append((first, stop, concept, its_context, side))
     added = np.zeros(len(coded), MENTION)
-    added["first"], added["stop"], added["concept"] = np.array(coded, np.int32).reshape(-1, 3).T
+    added["first"], added["stop"], added["concept"], added["context"], added["side"] = np.array(coded).reshape(-1, 5).T
     added["site"] = NO_CONCEPT
 
     def outside_codes(spans: Array) -> Array:

@@ -14,7 +14,7 @@ from medsift.indexer.encoder import Encoder
 from medsift.indexer.fields import UNAFFIRMED_CONCEPT, UNAFFIRMED_WORD
 from medsift.indexer.folder import new_file, sweep
 from medsift.indexer.forward import FIELDS
-from medsift.indexer.merging import plan_merges
+from medsift.indexer.merging import MOST_MASKED, plan_merges
 from medsift.indexer.passages import passages
 from medsift.indexer.shard import Embedded, Shard, quantise, write_shard
 from medsift.indexer.snapshot import Snapshot
@@ -48,7 +48,7 @@ def add_vectors(store: Store, model: str, encoder: Encoder, on_progress: Callabl
                 new += len(keys)
                 with store.transaction():
                     shards.append(_write(store, [embedded], kind))
-                    _merge(store, snapshot, shards, new if numbers is chunks[-1] else 0)
+                    merge_shards(store, snapshot, shards, new if numbers is chunks[-1] else 0)
                 sweep(store)
                 done += len(numbers)
                 on_progress(done, len(missing))
@@ -111,11 +111,13 @@ def _write(store: Store, parts: Sequence[Embedded], kind: Kind) -> Shard:
     return Shard(path, kind)
 
 
-def _merge(store: Store, snapshot: Snapshot, shards: list[Shard], new: int) -> None:
+def merge_shards(
+    store: Store, snapshot: Snapshot, shards: list[Shard], new: int = 0, most_masked: float = MOST_MASKED
+) -> None:
     live = [snapshot.numbers_of(shard.serials) >= 0 for shard in shards]
     sizes = [shard.counts + 1 for shard in shards]
     live_sizes = [int(size[wanted].sum()) for size, wanted in zip(sizes, live, strict=True)]
-    for plan in plan_merges([int(size.sum()) for size in sizes], live_sizes, _SHARD_PASSAGES, new):
+    for plan in plan_merges([int(size.sum()) for size in sizes], live_sizes, _SHARD_PASSAGES, new, most_masked):
         parts = [shards[place].only(live[place]) for place in plan if live[place].any()]
         for place in plan:
             store.drop_file(shards[place].path)

@@ -1,6 +1,7 @@
 """The fields of a document, and the BM25F settings that weigh them."""
 
 import math
+import re
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -16,6 +17,9 @@ TEXT_FIELDS: tuple[Field, ...] = ("title", "abstract", "text", "codes")
 SCORED_FIELDS = (*TEXT_FIELDS, "unaffirmed")
 CODES, UNAFFIRMED = SCORED_FIELDS.index("codes"), SCORED_FIELDS.index("unaffirmed")
 CODE_SEPARATOR = "; "
+# A MeSH heading among the codes: "*MESH:D006333 Heart Failure/drug therapy". The star marks a major topic.
+HEADING = re.compile(r"(?P<major>\*?)(?P<id>MESH:\w*) (?P<text>.+)", re.DOTALL)
+MAJOR_TOPIC = 4  # a bit of a mention's `side`, of which the annotator uses the lower two
 
 _CONTEXTS = np.arange(256)
 # By context byte. An allergy's words stay searchable, but its drug is not one that the patient takes.
@@ -23,8 +27,14 @@ UNAFFIRMED_WORD = np.isin(_CONTEXTS & STATUS_BITS, (ABSENT, HYPOTHETICAL)) | (_C
 UNAFFIRMED_CONCEPT = UNAFFIRMED_WORD | (_CONTEXTS & STATUS_BITS == ALLERGY)
 
 
+def code_text(code: str) -> str:
+    """What is searchable of a code: itself, or a heading's words."""
+    heading = HEADING.fullmatch(code)
+    return heading["text"] if heading else code
+
+
 def field_texts(document: Document) -> tuple[str, str, str, str]:
-    return document.title, document.abstract, document.text, CODE_SEPARATOR.join(document.codes)
+    return document.title, document.abstract, document.text, CODE_SEPARATOR.join(map(code_text, document.codes))
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,8 @@ from pathlib import Path
 import filelock
 
 from medsift.errors import MedsiftError
-from medsift.indexer.store import DATABASE, Role, Store, database_errors
+from medsift.indexer.store import DATABASE, ROLES, Role, Store, database_errors
 
-VOCABULARY = "vocabulary.arrays"
-ANNOTATOR = "annotator.arrays"
 _LOCK = "writer.lock"
 
 
@@ -21,8 +19,10 @@ def new_file(folder: Path, role: Role) -> Path:
 
 
 @contextmanager
-def writing(folder: Path) -> Iterator[Store]:
+def writing(folder: Path, create: bool = True) -> Iterator[Store]:
     """Opens an index for changes, making it if need be. A new index that is never committed is taken away."""
+    if not create:
+        Store.finished(folder).close()
     existed = folder.exists()
     if existed and not (folder / DATABASE).exists() and not _is_unused(folder):
         raise MedsiftError(f"{folder} exists and is not an index; give a new or empty folder as the index")
@@ -55,7 +55,7 @@ def _is_unused(folder: Path) -> bool:
 
 def sweep(store: Store) -> None:
     """Removes what the last commit does not list: merged files, and those of a run that failed or was killed."""
-    listed = {path for role in ("segment", "vectors") for path, _ in store.files(role)}
-    for pattern in ("segment-*.arrays", "vectors-*.arrays", "tmp*.tmp"):
+    listed = {path for role in ROLES for path, _ in store.files(role)}
+    for pattern in (*(f"{role}-*.arrays" for role in ROLES), "tmp*.tmp"):
         for path in set(store.folder.glob(pattern)) - listed:
             path.unlink()

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-_MOST_MASKED = 0.25
+MOST_MASKED = 0.25
 
 
-def plan_merges(sizes: Sequence[int], live_sizes: Sequence[int], largest: int, new: int = 0) -> list[range]:
+def plan_merges(
+    sizes: Sequence[int], live_sizes: Sequence[int], largest: int, new: int = 0, most_masked: float = MOST_MASKED
+) -> list[range]:
     """Runs of neighbouring files, given oldest first.
 
     The newest files absorb an older one that is at most twice their size. So sizes fall off geometrically, few
@@ -18,7 +20,7 @@ def plan_merges(sizes: Sequence[int], live_sizes: Sequence[int], largest: int, n
         while start and live_sizes[start - 1] <= 2 * max(total, new) and total + live_sizes[start - 1] <= largest:
             start -= 1
             total += live_sizes[start]
-        if stop - start > 1 or total < (1 - _MOST_MASKED) * sizes[start]:
+        if stop - start > 1 or total < (1 - most_masked) * sizes[start]:
             plans.append(range(start, stop))
         stop = start
     return plans

@@ -7,11 +7,12 @@ import numpy as np
 
 from medsift.arrays import Array
 from medsift.indexer.fields import Bm25f
-from medsift.jit import kernel
+from medsift.jit import inlined, kernel
 
-IMPACT_LEVELS = 255
+IMPACT_LEVELS, DENSE_LEVELS = 255, 15
+BLOCK = 128  # documents; the halves of a dense row are padded to whole blocks
 # A key in more than this share of the documents also gets an impact for every document: those adds vectorise.
-_DENSE_SHARE = 1 / 16
+_DENSE_SHARE = 1 / 32
 
 
 class Postings(NamedTuple):
@@ -24,7 +25,8 @@ class Postings(NamedTuple):
     lengths: Array  # per document, with the same columns
     impacts: Array  # per posting: its saturated frequency under `settings`, rounded up to a byte
     dense_row: Array  # per row, its place in `dense`, or -1
-    dense: Array
+    dense: Array  # four-bit impacts: the first half of the documents in the low bits, the second in the high
+    dense_blocks: Array  # per dense row, how many of its postings come before each block of documents
     settings: Array  # k1, then `Bm25f.norms` of each column, when the impacts were made
 
     @classmethod
@@ -45,15 +47,21 @@ def invert(
     common = np.flatnonzero(np.diff(offsets) > max(len(lengths) * _DENSE_SHARE, 64))
     dense_row = np.full(len(keys), -1, np.int32)
     dense_row[common] = np.arange(len(common))
-    dense = np.zeros((len(common), len(lengths)), np.uint8)
+    half = -(-len(lengths) // (2 * BLOCK)) * BLOCK
+    dense = np.zeros((len(common), half), np.uint8)
+    borders = np.arange(0, 2 * half + 1, BLOCK, dtype=np.int32)
+    dense_blocks = np.zeros((len(common), len(borders)), np.int32)
     for place, common_row in enumerate(common):
         held = slice(offsets[common_row], offsets[common_row + 1])
-        dense[place, documents[held]] = impacts[held]
+        levels = np.zeros(2 * half, np.uint8)
+        levels[documents[held]] = -(-impacts[held].astype(np.int16) // (IMPACT_LEVELS // DENSE_LEVELS))
+        dense[place] = levels[:half] | levels[half:] << 4
+        dense_blocks[place] = np.searchsorted(documents[held], borders)
     settings = np.concatenate(([scoring.k1], norms.ravel()))
-    return Postings(keys, offsets, documents, frequencies, lengths, impacts, dense_row, dense, settings)
+    return Postings(keys, offsets, documents, frequencies, lengths, impacts, dense_row, dense, dense_blocks, settings)
 
 
-@kernel
+@inlined
 def combined_frequency(frequencies: Array, posting: int, lengths: Array, document: int, norms: Array) -> float:
     """BM25F's heart: the fields' weighted, length-normalised frequencies are summed before they saturate."""
     total = 0.0
@@ -63,7 +71,7 @@ def combined_frequency(frequencies: Array, posting: int, lengths: Array, documen
     return total
 
 
-@kernel
+@inlined
 def saturate(frequency: float, k1: float) -> float:
     return frequency / (k1 + frequency) if frequency > 0 else 0.0
 
@@ -71,24 +79,25 @@ def saturate(frequency: float, k1: float) -> float:
 @kernel
 def find_rows(keys: Array, wanted: Array) -> Array:
     """The row of each wanted key, or -1."""
-    rows = lower_bounds(keys, 0, len(keys), wanted)
+    rows = np.zeros(len(wanted), np.int64)
+    advance(rows, len(keys), keys, wanted)
     for place in range(len(wanted)):
         if rows[place] == len(keys) or keys[rows[place]] != wanted[place]:
             rows[place] = -1
     return rows
 
 
-@kernel
-def lower_bounds(haystack: Array, start: int, stop: int, needles: Array) -> Array:
-    """Binary searches in step and without branches, so that their cache misses overlap."""
-    found = np.full(len(needles), start, np.int64)
-    size = stop - start
+@inlined
+def advance(found: Array, size: int, haystack: Array, needles: Array) -> None:
+    """Moves each place past those of the next `size` items that are less than its needle.
+
+    The binary searches go in step and without branches, so that their cache misses overlap.
+    """
     while size > 0:
         half = (size + 1) >> 1
         for place in range(len(needles)):
             found[place] += half * (haystack[np.uint64(found[place] + half - 1)] < needles[place])
         size -= half
-    return found
 
 
 @kernel

@@ -1,5 +1,6 @@
 """One committed state of an index, which stays the same whatever a writer does meanwhile."""
 
+import mmap
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -8,24 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from medsift.annotator.annotator import Annotator
 from medsift.arrays import Array
 from medsift.corpora.document import KINDS, Document, Kind
 from medsift.errors import MedsiftError
 from medsift.indexer.fields import SCORED_FIELDS, average_lengths
-from medsift.indexer.folder import ANNOTATOR, VOCABULARY
 from medsift.indexer.forward import FACTS
+from medsift.indexer.language import kept_annotator
 from medsift.indexer.segment import Segment
 from medsift.indexer.shard import Shard
 from medsift.indexer.store import Role, Store, database_errors
 from medsift.indexer.study import Study
-from medsift.ontology.vocabulary import Vocabulary
 
 _OPENING_TRIES = 5
-
-
-def kept_annotator(folder: Path) -> Annotator:
-    return Annotator.open(folder / ANNOTATOR, Vocabulary.open(folder / VOCABULARY))
+_MOST_PAGED_IN = 2 << 30
 
 
 class Snapshot:
@@ -36,10 +32,8 @@ class Snapshot:
 
     def __init__(self, folder: Path, kinds: Collection[Kind] = KINDS, study: Study | None = None) -> None:
         self.folder, self.kinds = folder, kinds
-        self.store = Store(folder)
+        self.store = Store.finished(folder)
         try:
-            if not self.store.version:
-                raise MedsiftError(f"{folder} was never finished; run medsift index again")
             with database_errors(folder):
                 self._open_files()
         except BaseException:
@@ -61,12 +55,14 @@ class Snapshot:
             try:
                 self.segments = [Segment(path, kind, masked) for path, kind in self._files("segment")]
                 self.shards = [Shard(path, kind) for path, kind in self._files("vectors")]
+                self.annotator = kept_annotator(self.store)
+                self.vocabulary = self.annotator.vocabulary
                 break
-            except FileNotFoundError:
+            except FileNotFoundError as error:
                 # A writer merged the file away after this transaction began.
                 self.store.sql.rollback()
                 if not tries_left:
-                    raise
+                    raise MedsiftError(f"{error.filename} is missing; run: medsift check {self.folder}") from error
         self.segments.sort(key=lambda segment: (segment.kind, segment.facts["serial"][0]))
         self.size = 0
         for segment in self.segments:
@@ -76,20 +72,21 @@ class Snapshot:
     def _files(self, role: Role) -> list[tuple[Path, Kind]]:
         return [(path, kind) for path, kind in self.store.files(role) if kind in self.kinds]
 
+    def page_in(self) -> None:
+        """Maps what rankings read, since a first touch of a page can cost as much as a search. Not if it is huge."""
+        arrays = [shard.vectors for shard in self.shards]
+        for segment in self.segments:
+            arrays += [*segment.words, *segment.concepts, segment.form, segment.context, segment.mentions]
+        if sum(array.nbytes for array in arrays) <= _MOST_PAGED_IN:
+            for array in arrays:
+                array.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE].max(initial=0)
+
     def is_stale(self) -> bool:
         with database_errors(self.folder), closing(Store(self.folder)) as store:
             return store.settings().get("commit") != self.settings.get("commit")
 
     def close(self) -> None:
         self.store.close()
-
-    @cached_property
-    def annotator(self) -> Annotator:
-        return kept_annotator(self.folder)
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return self.annotator.vocabulary
 
     @cached_property
     def facts(self) -> Array:

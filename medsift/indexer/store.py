@@ -4,10 +4,11 @@ import datetime
 import json
 import sqlite3
 import uuid
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from medsift.errors import MedsiftError
 FORMAT_VERSION = 1
 DATABASE = "index.sqlite"
 
-Role = Literal["segment", "vectors"]
+Role = Literal["segment", "vectors", "vocabulary", "annotator"]
+ROLES: tuple[Role, ...] = get_args(Role)
 Row = tuple[Any, ...]
 
 # A serial is never used twice, so that segments and vectors can refer to one version of a document.
@@ -26,12 +28,20 @@ _SCHEMA = """
 CREATE TABLE documents (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, patient_id TEXT NOT NULL,
     visit_id TEXT NOT NULL, date TEXT, type TEXT NOT NULL, sex TEXT, birth_date TEXT, codes TEXT NOT NULL,
-    metadata TEXT NOT NULL, title TEXT NOT NULL, abstract TEXT NOT NULL, text TEXT NOT NULL);
+    metadata TEXT NOT NULL, checksum INTEGER NOT NULL, title TEXT NOT NULL, abstract TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE aliases (alias TEXT NOT NULL, serial INTEGER NOT NULL, PRIMARY KEY (alias, serial)) WITHOUT ROWID;
+CREATE INDEX aliases_of_serial ON aliases (serial);
+CREATE TABLE barred (key BLOB PRIMARY KEY, patient BLOB NOT NULL) WITHOUT ROWID;
 CREATE TABLE masked (serial INTEGER PRIMARY KEY);
-CREATE TABLE files (name TEXT PRIMARY KEY, role TEXT NOT NULL, kind TEXT NOT NULL);
+CREATE TABLE files (name TEXT PRIMARY KEY, role TEXT NOT NULL, kind TEXT);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
 _COLUMNS = "id, kind, patient_id, visit_id, date, type, sex, birth_date, codes, metadata, title, abstract, text"
+_INSERT = f"INSERT INTO documents ({_COLUMNS}, checksum) VALUES ({'?, ' * 13}?)"
+
+
+def _checksum(row: Row) -> int:
+    return zlib.crc32("\0".join(filter(None, row)).encode(errors="surrogateescape"))
 
 
 def to_row(document: Document) -> Row:
@@ -84,6 +94,15 @@ class Store:
             self.close()
             raise MedsiftError(f"{folder} was made by a newer medsift (format {self.version}); upgrade medsift")
 
+    @classmethod
+    def finished(cls, folder: Path) -> "Store":
+        """Of an index that has had a commit."""
+        store = cls(folder)
+        if not store.version:
+            store.close()
+            raise MedsiftError(f"{folder} was never finished; run the same medsift index command again")
+        return store
+
     def close(self) -> None:
         self.sql.close()
 
@@ -117,7 +136,7 @@ class Store:
         listed = self.sql.execute("SELECT name, kind FROM files WHERE role = ? ORDER BY rowid", (role,))
         return [(self.folder / name, kind) for name, kind in listed]
 
-    def add_file(self, path: Path, role: Role, kind: Kind) -> None:
+    def add_file(self, path: Path, role: Role, kind: Kind | None = None) -> None:
         self.sql.execute("INSERT INTO files VALUES (?, ?, ?)", (path.name, role, kind))
 
     def drop_file(self, path: Path) -> None:
@@ -128,13 +147,58 @@ class Store:
         return (found[0], found[1:]) if found else None
 
     def insert(self, row: Row) -> int:
-        inserted = self.sql.execute(f"INSERT INTO documents ({_COLUMNS}) VALUES ({'?, ' * 12}?)", row)
+        inserted = self.sql.execute(_INSERT, (*row, _checksum(row)))
         return inserted.lastrowid or 0
 
     def remove(self, serial: int) -> None:
         """The document leaves SQLite now, and its segment at the next merge."""
         self.sql.execute("DELETE FROM documents WHERE serial = ?", (serial,))
+        self.sql.execute("DELETE FROM aliases WHERE serial = ?", (serial,))
         self.sql.execute("INSERT INTO masked VALUES (?)", (serial,))
+
+    def aliases(self, serial: int) -> list[str]:
+        return [alias for (alias,) in self.sql.execute("SELECT alias FROM aliases WHERE serial = ?", (serial,))]
+
+    def add_aliases(self, serial: int, aliases: Iterable[str]) -> None:
+        self.sql.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", [(alias, serial) for alias in aliases])
+
+    def with_aliases(self, aliases: Iterable[str]) -> list[int]:
+        select = "SELECT serial FROM aliases WHERE alias = ?"
+        return [serial for alias in aliases for (serial,) in self.sql.execute(select, (alias,))]
+
+    def of_patients(self, patients: Collection[str]) -> dict[str, dict[int, str]]:
+        """The serials and ids of their notes. A note with no patient counts as its visit's, or as its own."""
+        found: dict[str, dict[int, str]] = {}
+        select = (
+            "SELECT coalesce(nullif(patient_id, ''), nullif(visit_id, ''), id) AS patient, serial, id FROM documents"
+            " WHERE (kind = 'note' OR patient_id != '') AND patient IN (SELECT value FROM json_each(?))"
+        )
+        for patient, serial, id in self.sql.execute(select, (json.dumps([*patients]),)) if patients else ():
+            found.setdefault(patient, {})[serial] = id
+        return found
+
+    def serials(self) -> Array:
+        return np.fromiter((serial for (serial,) in self.sql.execute("SELECT serial FROM documents")), np.int64)
+
+    def altered(self) -> list[str]:
+        """The ids of the documents that are no longer as they were stored."""
+        self.sql.text_factory = lambda data: data.decode(errors="surrogateescape")
+        rows = self.sql.execute(f"SELECT checksum, {_COLUMNS} FROM documents")
+        return [row[1] for row in rows if _checksum(row[1:]) != row[0]]
+
+    def vacuum(self) -> None:
+        # Its scratch copy holds every document, so it must not go to the shared temporary folder.
+        quoted = str(self.folder.resolve()).replace("'", "''")
+        self.sql.execute(f"PRAGMA temp_store_directory = '{quoted}'")
+        try:
+            self.sql.execute("VACUUM")
+        finally:
+            self.sql.execute("PRAGMA temp_store_directory = ''")
+
+    def empty_log(self, seconds: float) -> bool:
+        """Waits so long for the readers of earlier states, which keep it from being emptied."""
+        self.sql.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+        return not self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def masked(self) -> Array:
         return np.array([serial for (serial,) in self.sql.execute("SELECT serial FROM masked")], np.int64)

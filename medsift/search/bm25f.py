@@ -3,16 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from medsift.arrays import Array, offsets_of
+from medsift.arrays import Array
 from medsift.indexer.fields import Bm25f
 from medsift.indexer.postings import Postings, combined_frequency, find_rows, saturate
 from medsift.indexer.snapshot import Snapshot
 from medsift.jit import kernel
-from medsift.search.bounded import best_first, exact_scores, top_by_bounds
+from medsift.search.bounded import MOST_TERMS, best_first, exact_scores, top_by_bounds
 
 Source = Literal["words", "concepts"]
 Ranked = tuple[Array, Array]  # documents and their scores, best first
@@ -49,6 +50,7 @@ class _Part:
     """A segment's postings, with what the snapshot's statistics make of them."""
 
     postings: Postings
+    arrays: tuple[Array, ...]
     base: int
     live: Array  # empty when all are
     live_counts: Array  # per row; filled as asked for, since a masked document may hold any key
@@ -65,7 +67,9 @@ class Scorer:
             norms = scoring.norms(snapshot.average_lengths)[segment.used_fields]
             live = _ALL if segment.live.all() else segment.live
             counts = np.full(len(postings.keys), -1, np.int32) if len(live) else np.zeros(0, np.int32)
-            self.parts.append(_Part(postings, segment.base, live, counts, norms, _growth(postings, norms, self.k1)))
+            self.parts.append(
+                _Part(postings, tuple(postings), segment.base, live, counts, norms, _growth(postings, norms, self.k1))
+            )
         loose = [part for part in self.parts if part.growth > _MOST_GROWTH]
         self._bounded = all(math.isfinite(part.growth) for part in loose) and (
             sum(len(part.postings.lengths) for part in loose) <= _MOST_LOOSE * snapshot.size
@@ -73,29 +77,35 @@ class Scorer:
 
     def look_up(self, keys: Array) -> tuple[list[Array], Array]:
         """Each segment's rows for the keys, and how many live documents hold each key."""
-        holding = np.zeros(len(keys), np.int64)
-        return [_look_up(part.postings, part.live, part.live_counts, keys, holding) for part in self.parts], holding
+        holding, all_rows = np.zeros(len(keys)), []
+        for part in self.parts:
+            # A kernel takes a microsecond to return an array, and far less to fill one.
+            all_rows.append(rows := np.empty(len(keys), np.int64))
+            _look_up(*part.postings[:3], part.live, part.live_counts, keys, rows, holding)
+        return all_rows, holding
 
     def idf(self, keys: Array) -> Array:
-        return _weigh(np.ones(len(keys)), self.look_up(keys)[1], self.snapshot.live_count)
+        _weigh(np.ones(len(keys)), idf := self.look_up(keys)[1], self.snapshot.live_count)
+        return idf
 
     def terms(self, keys: Array, weights: Array) -> Ranker:
-        if self._bounded:
+        if self._bounded and len(keys) <= MOST_TERMS:
             return _Terms(self, keys, weights)
-        return self.groups([Group(keys[at : at + 1], np.ones(1), weights[at]) for at in range(len(keys))])
+        return self._score_all(keys, np.ones(len(keys)), np.arange(len(keys) + 1), weights)
 
     def groups(self, groups: Sequence[Group]) -> "Scored":
+        keys = np.concatenate([NOTHING[0], *(group.keys for group in groups)])
+        shares = np.concatenate([NOTHING[1], *(group.shares for group in groups)])
+        members = np.array([0, *accumulate(len(group.keys) for group in groups)])
+        return self._score_all(keys, shares, members, np.array([group.weight for group in groups], np.float64))
+
+    def _score_all(self, keys: Array, shares: Array, members: Array, weights: Array) -> "Scored":
         scores = np.zeros(self.snapshot.size)
-        if not groups:
-            return Scored(scores)
-        keys = np.concatenate([group.keys for group in groups]).astype(np.int64)
-        shares = np.concatenate([group.shares for group in groups])
-        members = offsets_of(len(group.keys) for group in groups)
         found = [_saturated(p.postings, p.norms, self.k1, p.live, keys, shares, members) for p in self.parts]
-        holding = sum((counts for counts, _, _ in found), np.zeros(len(groups), np.int64))
-        weights = _weigh(np.array([group.weight for group in groups], np.float64), holding, self.snapshot.live_count)
+        weighed = sum((counts for counts, _, _ in found), np.zeros(len(weights)))
+        _weigh(weights, weighed, self.snapshot.live_count)
         for part, (counts, documents, saturated) in zip(self.parts, found, strict=True):
-            _add(scores[part.base :], documents, saturated, counts, weights)
+            _add(scores[part.base :], documents, saturated, counts, weighed)
         return Scored(scores)
 
 
@@ -104,14 +114,17 @@ class _Terms:
 
     def __init__(self, scorer: Scorer, keys: Array, weights: Array) -> None:
         self._scorer = scorer
-        self._rows, holding = scorer.look_up(keys)
-        self._weights = _weigh(weights, holding, scorer.snapshot.live_count)
+        self._rows, self._weights = scorer.look_up(keys)
+        _weigh(weights, self._weights, scorer.snapshot.live_count)
 
     def top(self, k: int, allowed: Array | None) -> Ranked:
         tops, k1 = [], self._scorer.k1
         for part, rows in zip(self._scorer.parts, self._rows, strict=True):
             mask = part.live if allowed is None else allowed[part.base : part.base + len(part.postings.lengths)]
-            found, scores = top_by_bounds(part.postings, part.norms, k1, part.growth, rows, self._weights, mask, k)
+            found, scores = np.empty(k, np.int64), np.empty(k)
+            count = top_by_bounds(part.arrays, part.norms, k1, part.growth, rows, self._weights, mask, found, scores)
+            if count < k:
+                found, scores = found[:count], scores[:count]
             tops.append((found + part.base if part.base else found, scores))
         return best_of(tops, k)
 
@@ -160,23 +173,30 @@ def _growth(postings: Postings, norms: Array, k1: float) -> float:
 
 
 @kernel
-def _weigh(weights: Array, holding: Array, total: int) -> Array:
-    # Lucene's idf, which stays positive for a term that most documents hold.
-    weighed: Array = weights * np.log1p((total - holding + 0.5) / (holding + 0.5))
-    return weighed
+def _weigh(weights: Array, holding: Array, total: int) -> None:
+    """Turns the counts in `holding` into weight times Lucene's idf, which stays positive for the commonest term."""
+    for term in range(len(weights)):
+        holding[term] = weights[term] * np.log1p((total - holding[term] + 0.5) / (holding[term] + 0.5))
 
 
 @kernel
-def _look_up(postings: Postings, live: Array, live_counts: Array, keys: Array, holding: Array) -> Array:
-    rows = find_rows(postings.keys, keys)
-    for place, row in enumerate(rows):
+def _look_up(
+    known: Array,
+    offsets: Array,
+    documents: Array,
+    live: Array,
+    live_counts: Array,
+    keys: Array,
+    rows: Array,
+    holding: Array,
+) -> None:
+    for place, row in enumerate(find_rows(known, keys)):
+        rows[place] = row
         if row < 0:
             continue
-        start, stop = postings.offsets[row], postings.offsets[row + 1]
         if len(live) and live_counts[row] < 0:
-            live_counts[row] = live[postings.documents[start:stop]].sum()
-        holding[place] += live_counts[row] if len(live) else stop - start
-    return rows
+            live_counts[row] = live[documents[offsets[row] : offsets[row + 1]]].sum()
+        holding[place] += live_counts[row] if len(live) else offsets[row + 1] - offsets[row]
 
 
 @kernel

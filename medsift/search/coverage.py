@@ -3,9 +3,10 @@
 import numpy as np
 
 from medsift.annotator.annotations import SENTENCE_START
-from medsift.arrays import Array
+from medsift.arrays import Array, distinct
 from medsift.indexer.fields import UNAFFIRMED_WORD
 from medsift.indexer.postings import find_rows
+from medsift.indexer.prefetch import prefetch
 from medsift.jit import kernel
 from medsift.search.bm25f import Scorer
 
@@ -14,7 +15,7 @@ _MOST_TERMS = 255
 
 def best_sentence_shares(scorer: Scorer, keys: Array, documents: Array) -> Array:
     """For each document, the largest share of the terms' idf that any of its sentences affirms."""
-    keys = np.unique(keys)
+    keys = distinct(keys)
     holding = scorer.look_up(keys)[1]
     keys = keys[holding > 0][np.argsort(holding[holding > 0], kind="stable")[:_MOST_TERMS]]
     idf, shares = scorer.idf(keys), np.zeros(len(documents))
@@ -41,10 +42,14 @@ def _best_sentences(
     best, counted_in = np.zeros(len(documents)), np.full(len(rows) + 1, -1)
     sentence, total = 0, 0.0
     for place, document in enumerate(documents):
-        for token in range(document_tokens[document], document_tokens[document + 1]):
+        following = document_tokens[documents[min(place + 2, len(documents) - 1)]]
+        for token in range(following, following + 256, 16):
+            prefetch(form, token)
+            prefetch(context, token)
+        for token in range(np.uint64(document_tokens[document]), np.uint64(document_tokens[document + 1])):
             if context[token] & SENTENCE_START:
-                sentence, total = token, 0.0
-            term = term_of_row[form_row[form[token]]]
+                sentence, total = sentence + 1, 0.0
+            term = term_of_row[np.uint32(form_row[np.uint32(form[token])])]
             if term and counted_in[term] != sentence and not unaffirmed[context[token]]:
                 counted_in[term] = sentence
                 total += idf[term - 1]

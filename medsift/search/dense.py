@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medsift.arrays import Array
+from medsift.arrays import Array, distinct
+from medsift.indexer.prefetch import prefetch
 from medsift.indexer.quantiser import Scanner
 from medsift.indexer.shard import BEST_PASSAGE_SHARE, EXACT_PASSAGES, VECTOR_SCALE, Shard
 from medsift.indexer.snapshot import Snapshot
@@ -12,6 +13,7 @@ from medsift.jit import summing_kernel
 from medsift.search.bm25f import NOTHING, Ranked
 
 _CANDIDATES, _CANDIDATES_PER_HIT = 200, 2
+_AHEAD = 3  # documents
 
 
 class _Part:
@@ -80,7 +82,7 @@ class DenseRanker:
         while part.scanner and count > EXACT_PASSAGES and wanted < count:
             owners = part.owner[part.scanner.nearest(self.query, wanted)]
             owners = owners[usable[owners]]
-            found = np.unique(owners)
+            found = distinct(owners)
             # A filter may leave out most of the nearest passages, or a few long documents may own them.
             if len(owners) >= enough * 0.8 and len(found) >= k + _CANDIDATES // 4:
                 return part.numbers[found]
@@ -93,6 +95,10 @@ def _similarities(
     vectors: Array, document_passages: Array, places: Array, held: Array, query: Array, scores: Array
 ) -> None:
     for at in range(len(places)):
+        if at + _AHEAD < len(places) and held[at + _AHEAD]:
+            first = document_passages[places[at + _AHEAD]] * len(query)
+            for item in range(first, first + 2 * len(query), 32):
+                prefetch(vectors, item)
         if not held[at]:
             continue
         start, stop = document_passages[places[at]], document_passages[places[at] + 1]

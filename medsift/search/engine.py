@@ -1,5 +1,6 @@
 """What searches and cohorts over one snapshot share. Each part is made when first needed."""
 
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from medsift.search.dense import Vectors
 
 _MOST_SCORERS = 16
+# More than one command makes: a program that has searched this often will go on.
+_USES_BEFORE_PAGING_IN = 40
 
 
 class Engine:
@@ -24,9 +27,13 @@ class Engine:
         self.snapshot = snapshot
         self.charts = Charts(snapshot)
         self.filters = Filters(self.charts)
+        self._uses = 0
         self._scorers: dict[tuple[str, int], tuple[Bm25f, Scorer]] = {}
 
     def scorer(self, source: Source, scoring: Bm25f) -> Scorer:
+        self._uses += 1
+        if self._uses == _USES_BEFORE_PAGING_IN:
+            threading.Thread(target=self.snapshot.page_in, daemon=True).start()
         # By identity: hashing the settings would take a twentieth of a search by words.
         known = self._scorers.get((source, id(scoring)))
         if known is None:

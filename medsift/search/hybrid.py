@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from medsift.arrays import Array
+from medsift.arrays import Array, distinct
 from medsift.search.bm25f import Ranked, Ranker
 from medsift.search.fusion import contributions, from_neighbours
 from medsift.search.rankers import Rankers
@@ -76,7 +76,7 @@ class Hybrid:
             if len(members := np.flatnonzero(tier)) > 2 * depth:
                 proposed += [ranker.top(depth, tier)[0] for ranker in rankers.values()]
             proposed.append(members[: 2 * depth])
-        documents = np.unique(np.concatenate(proposed))
+        documents = distinct(np.concatenate(proposed))
         scores = np.array([ranker.scores(documents) for ranker in rankers.values()])
         added = contributions(scores, self._rankers.weights(list(rankers)), self._settings.fusion, self._settings.depth)
         parts = dict(zip(rankers, added, strict=True))

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from functools import lru_cache
 
 import Stemmer
 
@@ -18,7 +19,7 @@ _BRITISH = re.compile(
     r"|(?<=sul)ph|(?<=leu)c(?=[oa])|(?<=[a-z]{2}[tb])re(?=s?$)"  # sulphate, leucocyte, goitre
 )
 _AMERICAN = {"a": "", "o": "", "u": "", "s": "z", "ph": "f", "c": "k", "re": "er"}
-_MAY_BE_BRITISH = re.compile(r"[ao]e|our|[iy]s[eia]|sulph|leuc|[tb]re")
+_MAY_BE_BRITISH = re.compile(r"ae|oe|our|is(?:e(?!a)|ing|at)|ys(?:e|ing|at)|ulph|euc|res?\b")
 
 _stemmers = threading.local()
 
@@ -40,12 +41,15 @@ def american(form: str) -> str:
 
 def stems(forms: list[str]) -> list[str]:
     """The terms of folded words."""
+    return [*map(_stem, forms)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(form: str) -> str:
     try:
         stemmer = _stemmers.english
     except AttributeError:
-        # A stemmer may not be shared between threads. Its cache costs more than it saves.
+        # A stemmer may not be shared between threads. Its own cache costs more than it saves.
         stemmer = _stemmers.english = Stemmer.Stemmer("english", 0)
-    if _MAY_BE_BRITISH.search(" ".join(forms)):
-        forms = [american(form) for form in forms]
-    stemmed: list[str] = stemmer.stemWords(forms)
-    return stemmed
+    stem: str = stemmer.stemWord(american(form))
+    return stem

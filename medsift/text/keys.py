@@ -14,17 +14,19 @@ def term_keys(forms: list[str]) -> Array:
 
 def string_keys(strings: list[str]) -> Array:
     """Among ten million distinct strings, the odds that any two share a key are one in 370,000."""
-    return _hash("\0".join(strings).encode(), len(strings))
+    keys = np.empty(len(strings), np.int64)
+    _hash("\0".join(strings).encode(), keys)
+    return keys
 
 
 @kernel
-def _hash(joined: bytes, count: int) -> Array:
+def _hash(joined: bytes, signed: Array) -> None:
     # FNV-1a.
-    keys = np.full(count, np.uint64(0xCBF29CE484222325), np.uint64)
+    keys = signed.view(np.uint64)
+    keys[:] = np.uint64(0xCBF29CE484222325)
     string = 0
     for byte in joined:
         if byte == 0:
             string += 1
         else:
             keys[string] = (keys[string] ^ np.uint64(byte)) * np.uint64(0x100000001B3)
-    return keys.view(np.int64)

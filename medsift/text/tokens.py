@@ -63,6 +63,7 @@ def _classify(character: str) -> int:
 # Filled as characters are met: classifying all of Unicode would slow every start.
 _CLASSES = np.zeros(0x110000, np.uint32)
 _CLASSES[:128] = [_classify(chr(code)) for code in range(128)]
+_ASCII_LETTERS = bytes(code if _CLASSES[code] == _LETTER else ord(" ") for code in range(256))
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,13 +94,15 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
 def words(text: str) -> list[str]:
     """The surfaces of one text's tokens, in order: all that a short query needs of `tokenize`."""
+    if text.isascii() and "'" not in text and "`" not in text:
+        return text.encode().translate(_ASCII_LETTERS).decode().split()
     return _split(_spell(_code_points(text), _CLASSES))
 
 
 def _code_points(text: str) -> Array:
     characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     if not text.isascii():
-        for code in np.unique(characters[characters > 127]).tolist():
+        for code in set(characters[characters > 127].tolist()):
             if not _CLASSES[code]:
                 _CLASSES[code] = _classify(chr(code))
     return characters

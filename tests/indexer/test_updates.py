@@ -143,7 +143,7 @@ def test_the_same_command_finishes_a_killed_run(index_of, tmp_path, first_run):
     script = f"""
 import os, medsift
 from medsift.indexer import writer
-writer._merge = lambda *_: os._exit(9)
+writer.merge_segments = lambda *_: os._exit(9)
 medsift.Index.build({str(folder)!r}, [{{"id": "k", "text": "Gout."}}], vectors=False)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9

@@ -1,0 +1,46 @@
+"""The JSON Lines of `medsift export`. They are read back as they were written, with nothing guessed."""
+
+import datetime
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from medsift.corpora.document import KINDS, Document, Record
+from medsift.corpora.rows import Options
+from medsift.corpora.source import Source, has_surrogates
+from medsift.errors import InputError
+
+_OPENING = '{"medsift_export": 1,'
+_DATES = ("date", "birth_date")
+_TEXTS = ("id", "text", "title", "abstract", "patient_id", "visit_id", "type")
+
+
+def as_row(document: Document, aliases: Sequence[str]) -> dict[str, Any]:
+    row = {field.name: getattr(document, field.name) for field in fields(document)}
+    dates = {name: row[name] and row[name].isoformat() for name in _DATES}
+    return {"medsift_export": 1, **row, **dates, "aliases": aliases}
+
+
+def recognises(source: Source, head: str, options: Options) -> bool:
+    return head.startswith(_OPENING)
+
+
+def read(source: Source, options: Options) -> Iterator[Record | InputError]:
+    for number, line in enumerate(source.lines(), 1):
+        try:
+            if line.strip():
+                row = json.loads(line)
+                yield Record(_document(row), str(source.path), number, tuple(row["aliases"]))
+        except (ValueError, KeyError, TypeError, RecursionError):
+            yield InputError(source.path, number, "not a document as medsift export wrote it; export it again")
+
+
+def _document(row: dict[str, Any]) -> Document:
+    values = {field.name: row[field.name] for field in fields(Document)}
+    joined = "".join([*(values[name] for name in _TEXTS), *values["codes"], *row["aliases"]])
+    known = values["kind"] in KINDS and values["sex"] in (None, "female", "male")
+    if not known or not values["id"] or has_surrogates(joined) or not isinstance(values["metadata"], dict):
+        raise ValueError
+    dates = {name: values[name] and datetime.date.fromisoformat(values[name]) for name in _DATES}
+    return Document(**values | dates | {"codes": tuple(values["codes"])})
