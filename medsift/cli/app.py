@@ -6,9 +6,12 @@ import sys
 import typer
 
 from medsift.cli.annotate import annotate
+from medsift.cli.check import check
 from medsift.cli.cohort import cohort
+from medsift.cli.delete import delete
 from medsift.cli.demo import demo
 from medsift.cli.eval import evaluate
+from medsift.cli.export import export
 from medsift.cli.index import index
 from medsift.cli.info import info
 from medsift.cli.ontology import ontology
@@ -24,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' text
 )
-for command in (demo, index, info, search, cohort, run, annotate):
+for command in (demo, index, info, search, cohort, run, annotate, export, delete, check):
     app.command()(command)
 app.command("eval")(evaluate)
 app.add_typer(ontology, name="ontology")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
-from medsift.corpora import json_rows, plain_text, tables
+from medsift.corpora import exported, json_rows, plain_text, tables
 from medsift.corpora.document import Change
 from medsift.corpora.literature import (
     citation_tables,
@@ -44,6 +44,7 @@ Reader = FileReader | JointReader
 
 # The first to recognise a file reads it. These know a format by its content.
 READERS: tuple[Reader, ...] = (
+    exported,
     # Records
     *(pdf, word, excel, pages, ccda, hl7, fhir),
     # Literature
