@@ -1,41 +1,48 @@
 """`medsift.Index`: everything that can be done with an index."""
 
-from collections.abc import Collection, Iterable, Iterator
+import hashlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from medsift.api import maintenance
+from medsift.api.browsing import BrowsingMethods
 from medsift.api.building import Reading, Sources, update
+from medsift.api.cohorts import CohortMethods
 from medsift.api.strategies import Query, StrategyLine, count_lines
-from medsift.cohorts import definitions
+from medsift.browse.catalogue import BrowsingEngine
+from medsift.browse.corrections import Corrections
+from medsift.browse.paging import RefinedSearch, Refinements, Sort
+from medsift.browse.results import Results
 from medsift.cohorts.cohort import Cohort
-from medsift.cohorts.definitions import Definition, Rerun
 from medsift.cohorts.evidence import Evidence
-from medsift.cohorts.exclusion import without
 from medsift.cohorts.member import Member
-from medsift.corpora.document import KINDS, Document, Kind
+from medsift.corpora.document import KINDS, Kind
 from medsift.corpora.source import StrPath
-from medsift.errors import MedsiftError, QueryError, UsageError
+from medsift.errors import QueryError, UsageError
+from medsift.indexer.admission import Changes
 from medsift.indexer.snapshot import Snapshot
 from medsift.indexer.study import Study
-from medsift.indexer.writer import Changes
 from medsift.query.reading import read_query
 from medsift.query.tree import Unit
-from medsift.search.engine import Engine
-from medsift.search.hits import Hit, Results
+from medsift.review.overlays import Overlays
+from medsift.search.hits import Hit
 from medsift.search.question import Question
 from medsift.search.ranking import Search
 from medsift.search.settings import DEFAULTS, Mode, Settings, check_choice
 
-__all__ = ["Cohort", "Evidence", "Hit", "Index", "Member", "Results", "Settings", "StrategyLine"]
+__all__ = ["Cohort", "Evidence", "Hit", "Index", "Member", "Results", "Settings", "StrategyLine", "Study"]
 
 _MODES, _UNITS = get_args(Mode), get_args(Unit)
 
 
-class Index:
+class Index(CohortMethods, BrowsingMethods):
     """A view of an index as it was when opened or last refreshed. Threads may share one."""
 
     def __init__(self, path: Path, kinds: Collection[Kind], study: Study | None) -> None:
         self.path, self._kinds, self._study = path, kinds, study
+        self._overlays = Overlays(path, _view_name(kinds, study))
         self.refresh()
 
     @classmethod
@@ -58,9 +65,17 @@ class Index:
         finally:
             self.refresh()
 
+    def delete(self, ids: Iterable[str] = (), patients: Iterable[str] = ()) -> int:
+        """Erases documents or patients from every file, as `medsift delete` does. Earlier results stop working."""
+        self._engine.snapshot.close()
+        try:
+            return maintenance.delete(self.path, ids, patients)
+        finally:
+            self.refresh()
+
     def refresh(self) -> None:
         """Sees what has been committed since. Earlier results keep the state that they came from."""
-        self._engine = Engine(Snapshot(self.path, self._kinds, self._study))
+        self._engine = BrowsingEngine(Snapshot(self.path, self._kinds, self._study), self._overlays)
 
     @property
     def is_stale(self) -> bool:
@@ -68,6 +83,7 @@ class Index:
         return self._engine.snapshot.is_stale()
 
     def close(self) -> None:
+        self._overlays.close()
         self._engine.snapshot.close()
 
     def __enter__(self) -> Self:
@@ -79,16 +95,9 @@ class Index:
     def __len__(self) -> int:
         return self._engine.snapshot.live_count
 
-    def document(self, id: str) -> Document:
-        snapshot = self._engine.snapshot
-        number = snapshot.number_of(id)
-        if number is None:
-            raise MedsiftError(f"the index has no document {id!r}")
-        return snapshot.documents([number])[0]
-
     def search(
         self,
-        query: str | Query,
+        query: str | Query = "",
         k: int = 10,
         mode: Mode = "hybrid",
         *,
@@ -96,11 +105,18 @@ class Index:
         where: str | None = None,
         settings: Settings = DEFAULTS,
         plain: bool = False,
+        offset: int = 0,
+        sort: Sort = "relevance",
+        collapse: bool = False,
+        corrections: Corrections | None = None,
+        like: str | None = None,
+        relevant: Sequence[str] = (),
     ) -> Results:
         """The best k for a question or a strict query.
 
         `where` is a query that each document must meet, such as `date:2020..2022`. With `plain`, operators and
-        quotes are ordinary text.
+        quotes are ordinary text. `collapse` folds near-duplicates into the best of them. `like` and `relevant` are
+        the ids of documents to go by; the first is left out of the hits, and needs no query.
         """
         if mode not in _MODES or unit not in _UNITS or k < 1:
             check_choice("mode", mode, Mode)
@@ -112,6 +128,9 @@ class Index:
         else:
             question = Question(query.text, engine.snapshot, tree=query.tree)
         within = read_query(where, engine.snapshot.annotator).tree if where else None
+        if offset or collapse or corrections or relevant or like is not None or sort != "relevance":
+            refinements = Refinements(offset, sort, collapse, corrections, like, relevant)
+            return Results(RefinedSearch(engine, question, mode, unit, settings, within, refinements), k)
         return Results(Search(engine, question, mode, unit, settings, within), min(k, engine.snapshot.size + 1))
 
     def run(
@@ -124,26 +143,6 @@ class Index:
             except QueryError as error:
                 raise QueryError(f"topic {topic}: {error}") from None
 
-    def cohort(
-        self,
-        criteria: str | Query,
-        *,
-        unit: Unit = "patient",
-        include_possible: bool = False,
-        exclude: Iterable[str] = (),
-    ) -> Cohort:
-        """Every match. `exclude` names descendants, by key or name, that the criteria's concepts are not to cover."""
-        check_choice("unit", unit, Unit)
-        engine = self._engine
-        if isinstance(criteria, str):
-            reading = read_query(criteria, engine.snapshot.annotator)
-            suggested = [f"did you mean: {reading.suggestion}"] if reading.suggestion else []
-            criteria = Query(criteria, reading.tree, (*reading.notes, *suggested))
-        tree = without(criteria.tree, exclude, engine.snapshot.vocabulary)
-        return Cohort(
-            engine, criteria.text, tree, unit, include_possible, [*criteria.notes, *engine.filters.warnings(tree)]
-        )
-
     def strategy(
         self, strategy: str | Path, *, unit: Unit = "document", include_possible: bool = False, notes_only: bool = False
     ) -> list[StrategyLine]:
@@ -151,21 +150,14 @@ class Index:
         check_choice("unit", unit, Unit)
         return count_lines(self._engine, strategy, unit, include_possible, notes_only)
 
-    def save_cohort(self, name: str, cohort: Cohort) -> Definition:
-        definition = definitions.define(name, cohort, self._engine.snapshot)
-        definitions.save(self.path, definition)
-        return definition
-
-    def saved_cohorts(self) -> list[Definition]:
-        return list(definitions.saved(self.path).values())
-
-    def rerun_cohort(self, name: str) -> Rerun:
-        """Runs a saved definition, and says who has joined and left since it was saved."""
-        saved = definitions.named(self.path, name)
-        query = Query(saved.question, read_query(saved.reading, self._engine.snapshot.annotator).tree)
-        cohort = self.cohort(query, unit=saved.unit, include_possible=saved.include_possible)
-        before, now = set(saved.ids), set(cohort.ids)
-        return Rerun(saved, cohort, sorted(now - before), sorted(before - now))
+    def warm(self) -> None:
+        """Loads and works out now what the first searches, facets and completions would wait for."""
+        for unit in _UNITS:
+            results = self.search("heart failure", unit=unit, collapse=True)
+            results.to_dict(explain=True), results.facets(), results.chips
+        self.search('"heart failure" OR asthma[concept]').chips  # noqa: B018
+        self.search("asthmaa").to_dict()
+        self.concepts.complete("a")
 
     def info(self) -> dict[str, Any]:
         """Counts, and the settings that built the index. `vectors` counts documents, and `passages` their parts."""
@@ -174,17 +166,26 @@ class Index:
         passages = sum(int(shard.counts[snapshot.numbers_of(shard.serials) >= 0].sum()) for shard in snapshot.shards)
         return {
             "documents": snapshot.live_count,
-            "notes": int(notes.sum()),
-            "articles": snapshot.live_count - int(notes.sum()),
-            "patients": int(charts["patient"].holding(notes).sum()),
+            **asdict(self.counts),
             "visits": int(charts["visit"].holding(notes).sum()),
             "vectors": snapshot.live_count - len(snapshot.without_vectors()),
             "passages": passages,
-            "segments": len(snapshot.segments),
-            "bytes": sum(path.stat().st_size for path in self.path.iterdir()),
+            # The files hold what a restricted view must not learn of.
+            "segments": None if self._overlays.view else len(snapshot.segments),
+            "bytes": None if self._overlays.view else sum(path.stat().st_size for path in self.path.iterdir()),
             "format": snapshot.store.version,
             "model": snapshot.settings.get("model"),
             "vocabulary": snapshot.vocabulary.sources,
             "annotator": snapshot.settings["annotator"],
             "settings": DEFAULTS.flat(),
         }
+
+
+def _view_name(kinds: Collection[Kind], study: Study | None) -> str:
+    """Tells apart the views in which cohorts are saved and reviewed. The whole index's is empty."""
+    study = study or Study()
+    if set(kinds) == set(KINDS) and study == Study():
+        return ""
+    patients = None if study.patients is None else sorted(study.patients)
+    limits = [sorted(set(kinds)), patients, str(study.first_date), str(study.last_date)]
+    return hashlib.sha256(ascii(limits).encode()).hexdigest()[:32]

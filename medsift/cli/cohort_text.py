@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 def show_reading(cohort: "Cohort", say: Callable[[str], None]) -> None:
     say(one_line(f"Read as: {cohort.reading}"))
+    if cohort.suggestion:
+        say(one_line(f"Did you mean: {cohort.suggestion}"))
     for remark in cohort.notes:
         say(one_line(f"Note: {remark}"))
 

@@ -1,1 +1,1 @@
-"""Every patient who meets some criteria, with attrition and evidence; their export; saved definitions."""
+"""Every patient who meets some criteria, with attrition and evidence, and their export."""

@@ -1,5 +1,6 @@
 """Every patient, visit or note that meets some criteria: an exact set, never a top k."""
 
+import bisect
 import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +12,16 @@ import numpy as np
 
 from medsift.arrays import Array, offsets_of
 from medsift.cohorts.criterion import Criterion, State
-from medsift.cohorts.export import export
-from medsift.cohorts.member import Finding, Member, first_known
+from medsift.cohorts.demographics import Demographics, shown_age, summarise
+from medsift.cohorts.export import Format, export, to_bytes
+from medsift.cohorts.lookup import NotFoundError
+from medsift.cohorts.member import Finding, Member
 from medsift.cohorts.report import cohort_report
 from medsift.corpora.source import StrPath
 from medsift.errors import MedsiftError
 from medsift.indexer.analysis import SEXES
 from medsift.query.printing import to_text
+from medsift.query.reading import Reading
 from medsift.query.tree import And, Node, Unit
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
@@ -40,7 +44,14 @@ class Cohort:
     """Its size and ids are ready at once. Attrition, members and evidence are worked out when first asked for."""
 
     def __init__(
-        self, engine: Engine, question: str, tree: Node, unit: Unit, include_possible: bool, notes: Sequence[str] = ()
+        self,
+        engine: Engine,
+        question: str,
+        tree: Node,
+        unit: Unit,
+        include_possible: bool,
+        notes: Sequence[str] = (),
+        readings: Sequence[Reading] = (),
     ) -> None:
         snapshot = engine.snapshot
         if snapshot.live_count and not snapshot.has_notes:
@@ -49,6 +60,7 @@ class Cohort:
             )
         self.tree, self.unit, self.include_possible = tree, unit, include_possible
         self.question, self.notes = question, tuple(dict.fromkeys(notes))
+        self._readings = readings
         self._engine, self._units = engine, engine.charts[unit]
         self._whole = tree if isinstance(tree, And) else And((tree,))
         self._documents = snapshot.live & snapshot.is_note
@@ -66,6 +78,11 @@ class Cohort:
     def reading(self) -> str:
         """The criteria in the query language, to be corrected and run again."""
         return to_text(self.tree, self._engine.snapshot.vocabulary)
+
+    @property
+    def suggestion(self) -> str | None:
+        """The question, or a row of it, with a misspelled name mended."""
+        return next((reading.suggestion for reading in self._readings if reading.suggestion), None)
 
     @cached_property
     def _numbers(self) -> list[int]:
@@ -99,33 +116,68 @@ class Cohort:
             before = held
         return steps
 
+    @cached_property
+    def _qualifies(self) -> Array:
+        proofs = [proof for criterion in self.criteria for proof in criterion.proofs]
+        return qualifying(self._engine, proofs, self._matcher.documents(self._whole, self._scope), self.unit)
+
+    @cached_property
+    def _notes(self) -> tuple[Array, Array]:
+        """All the members' notes, by unit and then by date, and where each unit's start."""
+        units = self._units
+        documents = np.flatnonzero(self._documents & self._held[units.of])
+        documents = documents[np.lexsort((self._engine.charts.date[documents], units.of[documents]))]
+        return documents, offsets_of(units.count(documents))
+
+    @cached_property
+    def _ages(self) -> Array:
+        """Per unit, at the first qualifying note that tells."""
+        documents, age = self._notes[0], self._engine.charts.age
+        telling = documents[self._qualifies[documents] & ~np.isnan(age[documents])]
+        numbers, first = np.unique(self._units.of[telling], return_index=True)
+        ages = np.full(len(self._units), np.nan)
+        ages[numbers] = age[telling[first]]
+        return ages
+
+    @cached_property
+    def demographics(self) -> Demographics:
+        documents, offsets = self._notes
+        return summarise(self._engine.charts.sex[documents[offsets[:-1][self._held]]], self._ages[self._held])
+
     def __iter__(self) -> Iterator[Member]:
         """In order of id."""
-        charts, units = self._engine.charts, self._units
-        proofs = [proof for criterion in self.criteria for proof in criterion.proofs]
-        qualifies = qualifying(self._engine, proofs, self._matcher.documents(self._whole, self._scope), self.unit)
-        documents = np.flatnonzero(self._documents & self._held[units.of])
-        documents = documents[np.lexsort((charts.date[documents], units.of[documents]))]
-        offsets = offsets_of(units.count(documents))
-        for number in self._numbers:
-            own = documents[offsets[number] : offsets[number + 1]]
-            yield self._member(number, own, own[qualifies[own]])
+        return map(self._member, self._numbers)
+
+    def members(self, offset: int = 0, limit: int | None = None) -> list[Member]:
+        return [*map(self._member, self._numbers[offset:][:limit])]
+
+    def member(self, id: str) -> Member:
+        ids = self._units.ids
+        place = bisect.bisect_left(self._numbers, id, key=ids.__getitem__)
+        if place == len(self._numbers) or ids[self._numbers[place]] != id:
+            raise NotFoundError(f"the cohort has no {self.unit} {id!r}")
+        return self._member(self._numbers[place])
 
     def export(self, path: StrPath, evidence: bool = False, study_ids: StrPath | None = None) -> None:
         """Writes a .csv or .xlsx file. `study_ids` is the file that keeps the key from them to the real ids."""
         export(self, Path(path), evidence, Path(study_ids) if study_ids else None)
 
+    def to_bytes(self, format: Format = "csv", evidence: bool = False) -> bytes:
+        return to_bytes(self, format, evidence)
+
     def to_dict(self, evidence: bool = False) -> dict[str, Any]:
         return cohort_report(self, evidence)
 
-    def _member(self, number: int, documents: Array, qualifying: Array) -> Member:
-        charts, snapshot = self._engine.charts, self._engine.snapshot
+    def _member(self, number: int) -> Member:
+        charts, snapshot, (notes, offsets) = self._engine.charts, self._engine.snapshot, self._notes
+        documents = notes[offsets[number] : offsets[number + 1]]
+        qualifying = documents[self._qualifies[documents]]
         dates = [datetime.date.fromordinal(day) for day in charts.date[qualifying].tolist() if day]
         return Member(
             id=self._units.ids[number],
             patient_id=charts["patient"].ids[charts["patient"].of[documents[0]]],
             sex=SEXES[charts.sex[documents[0]]],
-            age=first_known(charts.age[qualifying]),
+            age=shown_age(self._ages[number]),
             first_date=dates[0] if dates else None,
             last_date=dates[-1] if dates else None,
             document_ids=tuple(snapshot.ids[document] for document in qualifying.tolist()),

@@ -41,6 +41,11 @@ class Criterion:
         self.excludes = isinstance(node, Not) and not self.is_filter
         self._findings = Or(tuple(_findings(node)))
 
+    @property
+    def row(self) -> str:
+        """As a row of inclusion criteria or, if it excludes, of exclusion criteria."""
+        return to_text(children(self.node)[0], self._engine.snapshot.vocabulary) if self.excludes else self.text
+
     @cached_property
     def proofs(self) -> list[Proof]:
         return list(self._matcher.proofs(self.node, self._scope, self._members[self._units.of]))

@@ -1,12 +1,11 @@
 """Leaving descendants out of a query's concepts."""
 
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from medsift.errors import QueryError
 from medsift.ontology.vocabulary import Vocabulary
-from medsift.query.tree import Concept, Node
+from medsift.query.tree import After, And, AtLeast, Concept, Near, Node, Not, Or, Same, Where
 
 
 def without(tree: Node, names: Iterable[str], vocabulary: Vocabulary) -> Node:
@@ -14,21 +13,32 @@ def without(tree: Node, names: Iterable[str], vocabulary: Vocabulary) -> Node:
         number = vocabulary.number(name)
         if number is None and (number := vocabulary.named(name)) is None:
             raise QueryError(f"there is no concept {name!r} to exclude; look for it with: medsift ontology find")
-        narrowed = _narrowed(tree, number, set(vocabulary.ancestors(number)))
+        narrowed = narrowed_by(tree, [number], vocabulary)
         if narrowed == tree:
             raise QueryError(f"{name!r} is not below any concept of the criteria; to leave its patients out, use NOT")
         tree = narrowed
     return tree
 
 
-def _narrowed(node: Any, number: int, ancestors: set[int]) -> Any:
-    if isinstance(node, Concept):
-        covers = node.number in ancestors and node.expansion != "none"
-        return replace(node, without=node.without | {number}) if covers else node
-    if isinstance(node, tuple):
-        return tuple(_narrowed(part, number, ancestors) for part in node)
-    if is_dataclass(node) and not isinstance(node, type):
-        return replace(
-            node, **{part.name: _narrowed(getattr(node, part.name), number, ancestors) for part in fields(node)}
-        )
-    return node
+def narrowed_by(tree: Node, numbers: Iterable[int], vocabulary: Vocabulary) -> Node:
+    """Each concept less those of `numbers` that lie below it."""
+    ancestors = {number: set(vocabulary.ancestors(number)) for number in numbers}
+
+    def narrow(concept: Concept) -> Concept:
+        below = {number for number, above in ancestors.items() if concept.number in above}
+        return concept if concept.expansion == "none" else replace(concept, without=concept.without | below)
+
+    return with_concepts(tree, narrow)
+
+
+def with_concepts(tree: Node, change: Callable[[Concept], Node]) -> Node:
+    match tree:
+        case Concept():
+            return change(tree)
+        case And() | Or() | Near():
+            return replace(tree, parts=tuple(with_concepts(part, change) for part in tree.parts))
+        case Not() | Where() | Same() | AtLeast():
+            return replace(tree, child=with_concepts(tree.child, change))
+        case After():
+            return replace(tree, later=with_concepts(tree.later, change), earlier=with_concepts(tree.earlier, change))
+    return tree

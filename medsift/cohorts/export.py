@@ -1,53 +1,51 @@
 """A cohort as a table: safe to open in a spreadsheet, and readable by its owner only."""
 
 import csv
-import datetime
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 from medsift.cohorts.evidence import Evidence
 from medsift.cohorts.member import Member
+from medsift.cohorts.spreadsheets import Cell, Table, to_csv, to_workbook
 from medsift.errors import InputError, UsageError
 from medsift.files import replacing
+from medsift.search.settings import check_choice
 
 if TYPE_CHECKING:
     from medsift.cohorts.cohort import Cohort
 
-Cell = str | int | float | datetime.date | None
+Format = Literal["csv", "xlsx"]
 
-SUFFIXES = (".csv", ".xlsx")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 _MOST_SENTENCES = 5
 _EXCEL_ROWS = 1_048_576
 _KEY_HEADER = ["study_id", "unit", "id"]
 
 
 def export(cohort: "Cohort", path: Path, evidence: bool, key: Path | None) -> None:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in get_args(Format):
+        raise UsageError(f"a cohort is exported to a file that ends in .csv or .xlsx, not {path.name}")
+    if key and key.resolve() == path.resolve():
+        raise UsageError("the key to the study ids must be a file of its own")
+    write_private(path, to_bytes(cohort, format, evidence, key))
+
+
+def to_bytes(cohort: "Cohort", format: str, evidence: bool, key: Path | None = None) -> bytes:
     """With a `key` file, study ids stand for patients and visits, and no note id is written."""
-    check_paths(path, key)
-    members = list(cohort)
-    if path.suffix.lower() == ".xlsx" and len(members) >= _EXCEL_ROWS:
-        raise UsageError(f"a sheet holds fewer than {len(members):,} rows; export to .csv")
-    wanted = [
+    check_choice("the format", format, Format)
+    if format == "xlsx" and len(cohort) >= _EXCEL_ROWS:
+        raise UsageError(f"a sheet holds fewer than {len(cohort):,} rows; export to .csv")
+    members = cohort.members()
+    wanted = (
         (unit, id) for member in members for unit, id in ((cohort.unit, member.id), ("patient", member.patient_id))
-    ]
+    )
     study_ids = _study_ids(key, wanted) if key else None
     if study_ids:
         members.sort(key=lambda member: study_ids[cohort.unit, member.id])  # the order of the real ids would tell
     rows = _rows(cohort, members, evidence, study_ids)
-    if path.suffix.lower() == ".csv":
-        _write_csv(path, rows)
-    else:
-        _write_workbook(path, rows, cohort)
-
-
-def check_paths(path: Path, key: Path | None) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise UsageError(f"a cohort is exported to a file that ends in {' or '.join(SUFFIXES)}, not {path.name}")
-    if key and key.resolve() == path.resolve():
-        raise UsageError("the key to the study ids must be a file of its own")
+    return to_csv(rows) if format == "csv" else to_workbook({"Cohort": rows, "Attrition": _definition(cohort)})
 
 
 def _rows(
@@ -91,23 +89,17 @@ def _study_ids(key: Path, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, 
         known = {(unit, id.removeprefix("'")): study_id for study_id, unit, id in rows[1:]}
     for unit, id in wanted:
         known.setdefault((unit, id), f"S{secrets.token_hex(8).upper()}")
-    _write_csv(key, [_KEY_HEADER, *([study_id, unit, id] for (unit, id), study_id in known.items())])
+    write_private(key, to_csv([_KEY_HEADER, *([study_id, unit, id] for (unit, id), study_id in known.items())]))
     return known
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
-    # Excel needs the byte-order mark to read UTF-8, and the apostrophe not to run a cell as a formula.
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(
-            [f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA) else cell for cell in row]
-            for row in rows
-        )
+def write_private(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
 
 
-def _write_workbook(path: Path, rows: Iterable[Sequence[Cell]], cohort: "Cohort") -> None:
-    import xlsxwriter
-
-    definition: list[Sequence[Cell]] = [
+def _definition(cohort: "Cohort") -> Table:
+    return [
         ["criterion", "remaining", "failed", "unknown"],
         [f"all {cohort.unit}s", cohort.population],
         *((step.criterion, step.remaining, step.failed, step.unknown) for step in cohort.attrition),
@@ -116,15 +108,3 @@ def _write_workbook(path: Path, rows: Iterable[Sequence[Cell]], cohort: "Cohort"
         ["possible findings count", "yes" if cohort.include_possible else "no"],
         *(["note", note] for note in cohort.notes),
     ]
-    # In memory, or the notes' sentences would pass through the shared temporary folder.
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with replacing(path) as temporary, xlsxwriter.Workbook(temporary, options) as workbook:
-        for name, table in (("Cohort", rows), ("Attrition", definition)):
-            sheet = workbook.add_worksheet(name)
-            for number, row in enumerate(table):
-                for column, cell in enumerate(row):
-                    # write() would take some text for a formula or a link.
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(number, column, cell)
-            sheet.set_row(0, None, workbook.add_format({"bold": True}))
-            sheet.freeze_panes(1, 1)
-            sheet.autofit(400)

@@ -3,12 +3,12 @@
 import datetime
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
+from typing import Any
 
 from medsift.arrays import Array
 from medsift.cohorts.criterion import STATES, Criterion, State
 from medsift.cohorts.evidence import Evidence, collapsed, evidence_in
+from medsift.cohorts.report import member_report
 from medsift.corpora.document import Sex
 from medsift.indexer.snapshot import Snapshot
 from medsift.search.proof import Proof
@@ -58,7 +58,5 @@ class Member:
     document_ids: tuple[str, ...]  # of the qualifying notes, oldest first
     findings: tuple[Finding, ...]  # one for each criterion that is not a filter
 
-
-def first_known(values: Array) -> float | None:
-    known = values[~np.isnan(values)]
-    return None if not len(known) else int(known[0]) if known[0] >= 1 else round(float(known[0]), 2)
+    def to_dict(self, evidence: bool = False) -> dict[str, Any]:
+        return member_report(self, evidence)

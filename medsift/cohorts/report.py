@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from medsift.cohorts.evidence import Evidence
-from medsift.cohorts.member import Finding, Member
 
 if TYPE_CHECKING:
     from medsift.cohorts.cohort import Cohort
+    from medsift.cohorts.member import Finding, Member
 
 
 def cohort_report(cohort: "Cohort", evidence: bool = False) -> dict[str, Any]:
@@ -20,12 +20,14 @@ def cohort_report(cohort: "Cohort", evidence: bool = False) -> dict[str, Any]:
         "include_possible": cohort.include_possible,
         "reading": cohort.reading,
         "notes": list(cohort.notes),
+        "suggestion": cohort.suggestion,
+        "demographics": asdict(cohort.demographics),
         "attrition": [asdict(step) | {"admitted": list(map(asdict, criterion.admitted))} for step, criterion in steps],
-        "members": [_member(member, evidence) for member in cohort],
+        "members": [member_report(member, evidence) for member in cohort],
     }
 
 
-def _member(member: Member, evidence: bool) -> dict[str, Any]:
+def member_report(member: "Member", evidence: bool) -> dict[str, Any]:
     return {
         "id": member.id,
         "patient_id": member.patient_id,
@@ -38,7 +40,7 @@ def _member(member: Member, evidence: bool) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding, evidence: bool) -> dict[str, Any]:
+def _finding(finding: "Finding", evidence: bool) -> dict[str, Any]:
     found: dict[str, Any] = {"criterion": finding.criterion, "state": finding.state, "conflict": finding.conflict}
     if evidence:
         found |= {"evidence": list(map(_evidence, finding.evidence)), "against": list(map(_evidence, finding.against))}

@@ -49,7 +49,7 @@ class Filters:
             values, known, wanted = self._charts.date, self._charts.date > 0, _day(node.value)
         else:
             passing, accepts = np.zeros(self._snapshot.size, bool), _test(node)
-            for item, documents in self._column(node.name).items():
+            for item, documents in self.column(node.name).items():
                 if accepts(item):
                     passing[documents] = True
             return passing, ~passing
@@ -66,16 +66,18 @@ class Filters:
     def _lacks(self, name: str) -> bool:
         if name in ("age", "sex", "date"):
             return not self._snapshot.live[np.nan_to_num(getattr(self._charts, name)) > 0].any()
-        return not self._column(name)
+        return not self.column(name)
 
-    def _column(self, name: str) -> Column:
+    def column(self, name: str) -> Column:
         if name in (*LABELS, "kind"):
             if name not in self._labels:
                 kinds = np.where(self._snapshot.is_note, "note", "article")
-                column = self._labels.setdefault(name, {})
+                column: Column = {}
+                live = self._snapshot.live.tolist()
                 for document, label in enumerate(kinds.tolist() if name == "kind" else self._snapshot.labels(name)):
-                    if label:
+                    if label and live[document]:
                         column.setdefault(_plain(label), []).append(document)
+                self._labels[name] = column  # only when whole, since threads share it
             return self._labels[name]
         if _column_key(name) not in self._metadata and name not in _TAG_COLUMNS:
             columns = ", ".join(["age", "sex", "date", *LABELS, *sorted(self._metadata)[:30]])

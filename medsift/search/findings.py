@@ -18,14 +18,16 @@ from medsift.annotator.annotations import (
 )
 from medsift.arrays import Array
 from medsift.errors import QueryError
-from medsift.indexer.fields import TEXT_FIELDS
+from medsift.indexer.fields import CODES, MAJOR_TOPIC, TEXT_FIELDS
 from medsift.indexer.segment import Segment
 from medsift.indexer.snapshot import Snapshot
 from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.tags import MAJOR_FIELDS
 from medsift.query.tree import Concept, Field, Near, Node, Or, Phrase, Value, Where
 from medsift.search.filters import COMPARISONS
 from medsift.search.proximity import near
 from medsift.search.spans import concept_spans, joined, phrase_spans, value_spans
+from medsift.search.strikes import Struck
 
 # "Chest pain on exertion" is conditional, and the patient does have it.
 AFFIRMED: frozenset[Status] = frozenset({"present", "conditional"})
@@ -69,8 +71,8 @@ def members(vocabulary: Vocabulary, concept: Concept) -> tuple[Array, Array]:
 class Findings:
     """Remembers what it has found, so it serves one query. Nodes are told apart by identity."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, struck: Struck) -> None:
+        self._snapshot, self._struck = snapshot, struck
         self._found: dict[tuple[int, int, Demands | None], tuple[Node, Array]] = {}
 
     def spans(self, node: Node, segment: Segment, demands: Demands) -> Array:
@@ -88,7 +90,10 @@ class Findings:
     def _anywhere(self, node: Node, segment: Segment) -> Array:
         key = id(node), segment.base, None
         if key not in self._found:
-            self._found[key] = node, self._find(node, segment)
+            spans = self._find(node, segment)
+            if strikes := self._struck.get(segment.base):
+                spans = spans[~(strikes.touches(spans) if isinstance(node, Phrase | Value) else strikes.names(spans))]
+            self._found[key] = node, spans
         return self._found[key][1]
 
     def _find(self, node: Node, segment: Segment) -> Array:
@@ -117,7 +122,7 @@ class Findings:
     def _meeting(self, spans: Array, segment: Segment, demands: Demands) -> Array:
         if not len(spans):
             return spans
-        kept = _accepted_contexts(demands, segment.kind == "note")[spans["context"]]
+        kept = accepted_contexts(demands, segment.kind == "note")[spans["context"]]
         if demands.side:
             kept &= spans["side"] & _SIDES[demands.side] == _SIDES[demands.side]
         if demands.fields is not None:
@@ -132,6 +137,10 @@ def _in_fields(spans: Array, segment: Segment, wanted: frozenset[Field]) -> Arra
     """Where a document has no abstract of its own, its text is taken for one."""
     field = segment.field_at(spans["first"])
     inside: Array = np.array([name in wanted for name in TEXT_FIELDS])[field]
+    if wanted == MAJOR_FIELDS:
+        # The starred headings or, for an article that has not been given headings, its title.
+        codes = spans["document"] * len(TEXT_FIELDS) + CODES
+        inside &= (segment.field_tokens[codes] == segment.field_tokens[codes + 1]) | (spans["side"] & MAJOR_TOPIC > 0)
     if "abstract" in wanted:
         abstract = spans["document"] * len(TEXT_FIELDS) + TEXT_FIELDS.index("abstract")
         lacking = segment.field_tokens[abstract] == segment.field_tokens[abstract + 1]
@@ -140,7 +149,7 @@ def _in_fields(spans: Array, segment: Segment, wanted: frozenset[Field]) -> Arra
 
 
 @lru_cache(maxsize=256)
-def _accepted_contexts(demands: Demands, in_notes: bool) -> Array:
+def accepted_contexts(demands: Demands, in_notes: bool) -> Array:
     contexts = np.arange(256)
     statuses = demands.statuses or (demands.default_statuses if in_notes else ANY_STATUS)
     subjects = demands.subjects or ({"patient"} if in_notes else ANY_SUBJECT)

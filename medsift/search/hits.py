@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any, overload
 
-import numpy as np
-
 from medsift.corpora.document import Document
 from medsift.query.printing import to_text
 from medsift.search.explanation import reasons, understanding
@@ -61,6 +59,11 @@ class Hit:
         """It does not match: only vectors or feedback found it, and it is not counted in the total."""
         return not self._search.matches[self._number]
 
+    @property
+    def duplicates(self) -> tuple[str, ...]:
+        """The ids of the near-duplicates that were collapsed into it."""
+        return tuple(self._search.engine.snapshot.ids[number] for number in self._search.duplicates_of(self._number))
+
     @cached_property
     def explanation(self) -> list[str]:
         return reasons(self._search, self._number, self._stored)
@@ -76,6 +79,7 @@ class Hit:
             "snippet_start": excerpt.start,
             "highlights": [asdict(mark) | {"text": excerpt.text[mark.start : mark.end]} for mark in excerpt.highlights],
             "related": self.related,
+            "duplicates": list(self.duplicates),
             "document_id": document.id,
             "kind": document.kind,
             "patient_id": document.patient_id or None,
@@ -109,16 +113,10 @@ class Results(Sequence[Hit]):
     def __repr__(self) -> str:
         return f"Results({self.hits})"
 
-    @cached_property
+    @property
     def total(self) -> int:
         """How many documents, visits or patients match, exactly."""
-        search = self._search
-        matches = search.matches
-        return int(
-            np.count_nonzero(
-                matches if search.unit == "document" else search.engine.charts[search.unit].holding(matches)
-            )
-        )
+        return self._search.total
 
     @property
     def reading(self) -> str | None:

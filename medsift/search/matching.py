@@ -26,6 +26,7 @@ from medsift.search.copies import without_copies
 from medsift.search.filters import Filters
 from medsift.search.findings import Demands, Findings
 from medsift.search.proof import Proof
+from medsift.search.strikes import Struck
 from medsift.search.units import Charts
 
 _SIZES: tuple[Unit, ...] = ("document", "visit", "patient")
@@ -47,11 +48,11 @@ class Scope:
 class Matcher:
     """Serves one query. A subtree that is shared, as a strategy's lines are, is worked out once."""
 
-    def __init__(self, charts: Charts, filters: Filters, documents: Array) -> None:
+    def __init__(self, charts: Charts, filters: Filters, documents: Array, struck: Struck | None = None) -> None:
         """`documents` is a mask of those that count at all."""
         self._charts, self._filters, self._documents = charts, filters, documents
         self._segments = charts.snapshot.segments
-        self._findings = Findings(charts.snapshot)
+        self._findings = Findings(charts.snapshot, struck or {})
         self._held: dict[tuple[int, Scope], tuple[Node, Array]] = {}
         self._checked: dict[int, tuple[Node, tuple[Array, Array] | None]] = {}
 

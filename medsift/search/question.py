@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import filterfalse
 
-from medsift.annotator.annotations import NO_CONCEPT
+from medsift.annotator.annotations import NO_CONCEPT, Annotations
+from medsift.arrays import Array
 from medsift.errors import QueryError
 from medsift.indexer.fields import UNAFFIRMED_WORD
 from medsift.indexer.snapshot import Snapshot
@@ -58,10 +59,18 @@ class Question:
         return read_query(self.text, self._snapshot.annotator, plain=not self.strict)
 
     @cached_property
+    def annotations(self) -> Annotations:
+        return self._snapshot.annotator.read_question(self.text)
+
+    @property
+    def mentions(self) -> Array:
+        mentions = self.annotations.mentions
+        return mentions.compress((mentions["concept"] != NO_CONCEPT) & ~mentions["nested"])
+
+    @cached_property
     def concepts(self) -> list[Concept]:
         """Ranking follows everything filed below a concept. Among notes, what the question denies is left out."""
-        mentions = self._snapshot.annotator.read_question(self.text).mentions
-        mentions = mentions[(mentions["concept"] != NO_CONCEPT) & ~mentions["nested"]]
+        mentions = self.mentions
         if self._snapshot.has_notes:
             mentions = mentions[~UNAFFIRMED_WORD[mentions["context"]]]
         return [Concept(number, "hierarchy") for number in dict.fromkeys(mentions["concept"].tolist())]

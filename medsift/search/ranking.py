@@ -6,7 +6,7 @@ import numpy as np
 
 from medsift.arrays import Array
 from medsift.errors import QueryError
-from medsift.query.tree import Node, Unit
+from medsift.query.tree import And, Filter, Node, Unit
 from medsift.search.bm25f import Ranked, Sources
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
@@ -28,10 +28,17 @@ class Search:
         self.rankers = Rankers(engine, question, mode, settings)
         self.allowed: Array | None = None
         self._met: list[tuple[Matcher, Node, Scope]] = []
-        if where is not None:
-            self.allowed = engine.matcher().holds(where, Scope("document"))
         if question.required is not None:
-            self.allowed = self._meeting(engine.matcher(self.allowed), question.required, Scope(unit))
+            self.allowed = self._meeting(engine.matcher(), question.required, Scope(unit))
+        self._required = self.allowed
+        if where is not None:
+            # It picks among the matches, and never changes who meets the question, so a facet's count is a promise.
+            matcher = engine.matcher()
+            for part in conjuncts(where):
+                self.narrow(matcher.holds(part, Scope("document")))
+
+    def narrow(self, documents: Array) -> None:
+        self.allowed = documents if self.allowed is None else self.allowed & documents
 
     def _meeting(self, matcher: Matcher, tree: Node, scope: Scope) -> Array:
         """A mask of the documents that stand for the units that meet the tree."""
@@ -50,15 +57,24 @@ class Search:
         criteria = self.question.criteria if self.mode == "hybrid" else None
         if criteria is None:
             return []
-        matcher = self.engine.matcher(self.allowed)
+        matcher = self.engine.matcher(self._required)
         scopes = [Scope(self.unit, Demands(statuses)) for statuses in (AFFIRMED_OR_POSSIBLE, AFFIRMED)]
         possible, affirmed = (self._meeting(matcher, criteria, scope) for scope in scopes)
-        either, both = possible | affirmed, possible & affirmed
+        allowed = self.engine.snapshot.live if self.allowed is None else self.allowed
+        either, both = (possible | affirmed) & allowed, possible & affirmed & allowed
         return [either, both] if either.any() else []
 
     @cached_property
     def hybrid(self) -> Hybrid:
         return Hybrid(self.rankers, self.allowed, self.tiers)
+
+    @cached_property
+    def total(self) -> int:
+        held = self.matches if self.unit == "document" else self.engine.charts[self.unit].holding(self.matches)
+        return int(np.count_nonzero(held))
+
+    def duplicates_of(self, document: int) -> list[int]:
+        return []
 
     def top(self, k: int) -> Ranked:
         """The best documents. A visit or a patient ranks as its best one, so a long chart gains nothing."""
@@ -104,6 +120,7 @@ class Search:
 
     @cached_property
     def _proofs(self) -> list[Proof]:
+        self.tiers  # noqa: B018 (it adds to what is met)
         return [proof for matcher, tree, scope in self._met for proof in matcher.proofs(tree, scope)]
 
     def proven_spans(self, document: int) -> list[Array]:
@@ -128,6 +145,16 @@ class Search:
         if self.mode not in ("lexical", "dense") or self.question.strict:
             sources["concepts"] = self.rankers.concept_groups
         return sources
+
+
+def conjuncts(tree: Node) -> list[Node]:
+    """The things that must all hold. A range is one thing."""
+    match tree:
+        case And((Filter(name, ">="), Filter(other, "<="))) if name == other:
+            return [tree]
+        case And(parts):
+            return [leaf for part in parts for leaf in conjuncts(part)]
+    return [tree]
 
 
 def qualifying(engine: Engine, proofs: list[Proof], meeting: Array, unit: Unit) -> Array:

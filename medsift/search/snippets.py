@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from medsift.annotator.annotations import OTHER_SUBJECT, STATUS_BITS, STATUSES, Status, Subject
+from medsift.annotator.annotations import HISTORICAL, OTHER_SUBJECT, STATUS_BITS, STATUSES, Status, Subject
 from medsift.arrays import Array
 from medsift.indexer.fields import TEXT_FIELDS, UNAFFIRMED_WORD
 from medsift.query.tree import Field
@@ -20,12 +21,13 @@ _IN_TITLE, _UNAFFIRMED = 0.01, 0.1  # factors
 
 @dataclass(frozen=True, slots=True)
 class Highlight:
-    """Offsets count characters of the snippet."""
+    """Offsets count characters of the snippet, or of the field when the whole document is shown."""
 
     start: int
     end: int
     status: Status
     subject: Subject
+    historical: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +47,29 @@ def excerpt(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> Ex
     first, stop, worth, asked = _matches(stored, sources, proven)
     low, high = _window(stored, _best_match(stored, first, worth, asked))
     start, text = stored.passage(low, high)
-    shown = np.flatnonzero((first >= low) & (first < high))
+    return Excerpt(text, TEXT_FIELDS[stored.field_of(low)], start, _highlights(stored, first, stop, low, high, start))
+
+
+def field_highlights(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> list[tuple[Highlight, ...]]:
+    """Every match, for each of TEXT_FIELDS."""
+    first, stop, _, _ = _matches(stored, sources, proven)
+    return [_highlights(stored, first, stop, *field, 0) for field in pairwise(stored.tokens.text_tokens.tolist())]
+
+
+def _highlights(
+    stored: StoredText, first: Array, stop: Array, low: int, high: int, origin: int
+) -> tuple[Highlight, ...]:
+    """The matches that start between two tokens. Of those that overlap, the first and longest."""
+    shown, contexts = np.flatnonzero((first >= low) & (first < high)), stored.contexts
     highlights: list[Highlight] = []
-    for at in shown[np.lexsort((-stop[shown], first[shown]))]:
-        opens, closes = (offset - start for offset in stored.offsets(first[at], min(stop[at], high)))
+    for at in shown[np.lexsort((-stop[shown], first[shown]))].tolist():
+        opens, closes = (offset - origin for offset in stored.offsets(first[at], min(stop[at], high)))
         if not highlights or opens >= highlights[-1].end:
-            context = stored.contexts[first[at]] if stored.document.kind == "note" else 0
+            context = contexts.item(first[at]) if stored.document.kind == "note" else 0
             subject: Subject = "other" if context & OTHER_SUBJECT else "patient"
-            highlights.append(Highlight(opens, closes, STATUSES[context & STATUS_BITS], subject))
-    return Excerpt(text, TEXT_FIELDS[stored.field_of(low)], start, tuple(highlights))
+            status = STATUSES[context & STATUS_BITS]
+            highlights.append(Highlight(opens, closes, status, subject, bool(context & HISTORICAL)))
+    return tuple(highlights)
 
 
 def _matches(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> tuple[Array, Array, Array, Array]:

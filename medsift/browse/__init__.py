@@ -1,0 +1,1 @@
+"""What a person does around a ranking: facets, corrections, paging, and reading documents, charts and concepts."""
