@@ -4,6 +4,7 @@ import datetime
 import functools
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -121,7 +122,7 @@ class DocumentMaker:
 def content_id(*parts: object) -> str:
     """An id for a note that has none. White space is left out of it, since saving a file again may change that."""
     said = "\0".join(" ".join(str(part or "").split()) for part in parts)
-    return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:20]
+    return hashlib.sha256(unicodedata.normalize("NFC", said).encode(errors="replace")).hexdigest()[:20]
 
 
 @functools.lru_cache(maxsize=256)

@@ -15,6 +15,7 @@ from medsift.corpora.source import MAX_RECORD, TOO_LARGE, UNDECODABLE, Source, h
 from medsift.errors import InputError
 
 _SEPARATORS = ",\t;|"
+_FURNITURE = re.compile(r"(?i)(-{2,}+\s*+)++|\(\d+ rows?( affected)?\)\s*|(grand )?totals?:?[\s\d.,]*")
 TITLE_ROWS = 30  # how far down a header is looked for
 
 
@@ -66,10 +67,12 @@ def _rows(source: Source, header: Header, padded: bool) -> Rows:
     for line, cells in cells_of(source, body, header.separator, header.line, padded):
         if isinstance(cells, InputError):
             yield cells
+        elif is_furniture(cells, header):
+            continue
         elif len(cells) < len(header.names) or "".join(cells[len(header.names) :]).strip():
             cause = f"the row has {len(cells)} cells and the header {len(header.names)}"
             yield InputError(source.path, line, f"{cause}; put quotes round a cell with a separator or a line break")
-        elif names_in(cells) != header.names:  # joined files repeat it
+        else:
             yield Row({name: cell for name, cell in zip(header.names, cells, strict=False) if name}, line)
 
 
@@ -100,6 +103,11 @@ def _headers(lines: list[str]) -> Iterator[Header]:
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
             yield Header(names_in(cells), separator, number)
+
+
+def is_furniture(cells: list[str], header: Header) -> bool:
+    """The header again, as joined files repeat it; a rule under it; or the count or total that a report ends with."""
+    return names_in(cells) == header.names or (len(cells[0]) < 300 and bool(_FURNITURE.fullmatch("\t".join(cells))))
 
 
 def names_in(cells: list[str]) -> list[str]:

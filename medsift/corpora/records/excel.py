@@ -21,6 +21,7 @@ MAX_TEXT = 1_000_000_000  # bytes of any part but a sheet; the cells' text is on
 
 _DAMAGED = "the workbook is damaged, locked or in an older format; save it as .xlsx without a password"
 _PADDED = re.compile(r"0[0 -]*0")  # 00000 or 000-00-0000
+_DAY_NUMBER = re.compile(r"\d{5}(\.\d+)?")
 _EXACT_DIGITS = 15
 _LONGEST_CELL = 32_767
 
@@ -65,12 +66,15 @@ def _sheets(source: Source, sheets: list[Any], options: Options) -> Iterator[Row
 
 
 def _rows(source: Source, place: str, sheet: Any, header: tables.Header, options: Options) -> Rows:
-    text = columns.match(header.names, options.columns).get("text", "")
+    found = columns.match(header.names, options.columns)
     for line, cells in _cells(source, sheet):
-        if line > header.line and tables.names_in(cells) != header.names:
+        if line > header.line and not tables.is_furniture(cells, header):
             values = dict(zip(header.names, cells + [""] * len(header.names), strict=False))
             values.pop("", None)
-            if len(values.get(text, "")) == _LONGEST_CELL:
+            for name in (found[field] for field in ("date", "birth_date") if field in found):
+                if _DAY_NUMBER.fullmatch(values[name]):  # a date that has lost its format
+                    values[name] = str(sheet.parent.epoch + datetime.timedelta(days=int(values[name][:5])))
+            if len(values.get(found.get("text", ""), "")) == _LONGEST_CELL:
                 yield InputError(place, line, "Excel has cut this note at its limit for a cell; export it as CSV")
             else:
                 yield Row(values, line)

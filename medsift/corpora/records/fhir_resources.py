@@ -59,16 +59,18 @@ def resources(source: Source) -> Iterator[Resource | InputError]:
         for row in json_rows.read(source, Options()):
             if isinstance(row, InputError):
                 yield row
-            elif "resourceType" in row.values:
-                yield from _unbundled(source, Resource(row.values, row.line), 0)
             elif not row.values.keys() & {"transactionTime", "exportId"}:  # a bulk export's manifest and log
-                yield InputError(source.path, row.line, "a FHIR resource must have a resourceType; mend the record")
+                yield from _unbundled(source, Resource(row.values, row.line), 0)
     except InputError as error:
         yield error
 
 
 def _unbundled(source: Source, resource: Resource, depth: int) -> Iterator[Resource | InputError]:
-    if resource.type != "Bundle":
+    if not re.fullmatch("[A-Z][a-z][A-Za-z]+", resource.type):
+        yield InputError(
+            source.path, resource.line, "a FHIR resource must have a resourceType, such as Patient; mend it"
+        )
+    elif resource.type != "Bundle":
         yield resource
     elif depth == _DEEPEST_BUNDLE:
         yield InputError(source.path, resource.line, f"bundles are nested more than {depth} deep; flatten them")
@@ -79,5 +81,6 @@ def _unbundled(source: Source, resource: Resource, depth: int) -> Iterator[Resou
                 kind, _, id = address(string(entry, "request.url")).partition("/")
                 updated = {"lastUpdated": string(entry, "response.lastModified") or "9999-01-01T00:00:00Z"}
                 contents = [{"resourceType": kind, "id": id, "status": "entered-in-error", "meta": updated}]
+                contents = contents if id and "?" not in kind else []  # a deletion by search names nothing
             for content in contents:
                 yield from _unbundled(source, Resource(content, resource.line, string(entry, "fullUrl")), depth + 1)

@@ -67,9 +67,9 @@ def messages(source: Source) -> Iterator[Message | InputError]:
     lines: list[str] = []
     start = size = in_batch = 0
     framed = batched = False
-    for number, line in enumerate(source.lines(), 1):
-        framed = line.rfind(_OPEN_FRAME, 0, 3) > line.rfind(_CLOSE_FRAME) or (framed and _CLOSE_FRAME not in line)
-        line = line.lstrip(f"\ufeff{_CLOSE_FRAME}{_OPEN_FRAME}").rstrip(f"\r\n\x1a{_CLOSE_FRAME}")
+    for number, line in _lines(source):
+        framed = (framed or line.startswith(_OPEN_FRAME)) and _CLOSE_FRAME not in line
+        line = line.lstrip(f"\ufeff{_OPEN_FRAME}").rstrip(f"\r\n\x1a{_CLOSE_FRAME}")
         if HEADER.match(line) or re.match(r"(BTS|FTS)([^\w\s]|$)", line):
             if lines:
                 yield _message(source, lines, start)
@@ -87,6 +87,13 @@ def messages(source: Source) -> Iterator[Message | InputError]:
         raise InputError(source.path, start, f"the last {'message' if framed else 'batch'} {_CUT_SHORT}")
     if lines:
         yield _message(source, lines, start)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """The end of a frame ends a line too."""
+    for number, line in enumerate(source.lines(), 1):
+        for part in re.split(f"(?<={_CLOSE_FRAME})", line) if _CLOSE_FRAME in line else [line]:
+            yield number, part
 
 
 def _message(source: Source, lines: list[str], start: int) -> Message | InputError:

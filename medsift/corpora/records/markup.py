@@ -160,4 +160,9 @@ def _row(row: Any) -> str:
 
 
 def _cells(row: Any) -> Iterator[str]:
-    return (tree_text(cell) for cell in row if local_name(cell) not in _UNSEEN)
+    """Text that strays between the cells counts as one."""
+    for cell in [None, *row]:
+        if cell is not None and local_name(cell) not in _UNSEEN:
+            yield tree_text(cell)
+        if stray := " ".join(((row.text if cell is None else cell.tail) or "").split()):
+            yield stray

@@ -17,7 +17,7 @@ WAITING_TEXT = 200_000_000  # characters of unfinished notes held at once; the o
 
 # Clarity keeps each edit of a note as another contact, with the same id and line numbers.
 _VERSIONS = ("contactdatereal", "contactnum", "notecsnid")
-_NUMBER = re.compile(r"\s*(\d{1,18}(\.\d{1,9})?)?\s*")
+_NUMBER = re.compile(r"\s*\d{1,18}(\.\d{1,9})?\s*")
 _Key = tuple[str, ...]
 
 
@@ -42,6 +42,9 @@ class _Layout:
 
     def line(self, row: Row) -> float:
         return _number(self.cell(row, "line"))
+
+    def is_numbered(self, row: Row) -> bool:
+        return _NUMBER.fullmatch(self.cell(row, "line")) is not None
 
     def edit(self, row: Row) -> float:
         return _number(str(row.values[self.version])) if self.version else 0
@@ -70,17 +73,17 @@ def joined(place: str, names: list[str], chosen: Mapping[str, str], read: Callab
 
 
 def _number(spelling: str) -> float:
-    return float(spelling) if spelling.strip() and _NUMBER.fullmatch(spelling) else 0
+    return float(spelling) if _NUMBER.fullmatch(spelling) else 0
 
 
 def _survey(rows: Rows, layout: _Layout) -> _Survey | None:
     """None if the column turns out to be no numbering, such as a line of therapy."""
     survey, lengths, last = _Survey(), Counter[int](), dict[_Key, tuple[float, int]]()
+    numbered = 0
     for row in rows:
         if isinstance(row, InputError):
             continue
-        if not _NUMBER.fullmatch(layout.cell(row, "line").replace("NULL", "")):
-            return None
+        numbered += layout.is_numbered(row)
         key, piece = layout.key(row), (layout.line(row), len(layout.cell(row, "text")))
         survey.rows[key] += 1
         survey.sizes[key] += piece[1]
@@ -91,7 +94,7 @@ def _survey(rows: Rows, layout: _Layout) -> _Survey | None:
     widest = max(lengths, default=0)
     if lengths[widest] > 0.6 * lengths.total() and (lengths[widest] > 1 or widest >= 250):
         survey.width = widest
-    return survey
+    return survey if numbered else None
 
 
 def _whole_notes(rows: Rows, layout: _Layout, survey: _Survey) -> Iterator[list[Row] | InputError]:
@@ -128,6 +131,9 @@ def _note(place: str, rows: list[Row], layout: _Layout, width: int) -> Row | Inp
         return InputError(
             place, rows[-1].line, "the lines of one note belong to different patients; check the id column"
         )
+    for row in rows if len(rows) > 1 else ():
+        if layout.cell(row, "text") and not layout.is_numbered(row):
+            return InputError(place, row.line, f"the value of '{layout.found['line']}' must be a number")
     latest = max(map(layout.edit, rows))
     lines: dict[float, Row] = {}
     for row in sorted((row for row in rows if layout.edit(row) == latest), key=layout.line):
