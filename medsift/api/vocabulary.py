@@ -1,11 +1,16 @@
-"""Looking concepts up in the built-in vocabulary."""
+"""Looking concepts up in a vocabulary: the built-in one, an index's, or either with more terminologies."""
 
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 
 from medsift.errors import MedsiftError, UsageError
+from medsift.ontology.download import download_mesh
 from medsift.ontology.vocabulary import Concept, Vocabulary
 
-__all__ = ["Concept", "Entry", "Relative", "find", "look_up"]
+__all__ = ["Concept", "Entry", "Relative", "download_mesh", "find", "look_up", "open_vocabulary"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +35,29 @@ class Entry:
     tree_numbers: list[str]
 
 
-def find(text: str, limit: int = 10) -> list[Concept]:
+def open_vocabulary(
+    index: str | PathLike[str] | None = None, terminologies: Iterable[str | PathLike[str]] = ()
+) -> Vocabulary:
+    """An index's vocabulary or the built-in one, merged with these terminologies. The index is not changed."""
+    base = None
+    if index is not None:
+        from medsift.indexer.snapshot import Snapshot  # slow to import, and seldom needed
+
+        with closing(Snapshot(Path(index), kinds=())) as snapshot:
+            base = snapshot.vocabulary
+    return Vocabulary.with_terminologies(terminologies, base)
+
+
+def find(text: str, limit: int = 10, vocabulary: Vocabulary | None = None) -> list[Concept]:
     """Concepts by a name, its start, its words or a misspelling of it; the likeliest first."""
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
-    return Vocabulary.builtin().find(text, limit)
+    return (vocabulary or Vocabulary.builtin()).find(text, limit)
 
 
-def look_up(text: str) -> Entry:
+def look_up(text: str, vocabulary: Vocabulary | None = None) -> Entry:
     """The concept with this id, cross-reference, name or diagnosis code."""
-    vocabulary = Vocabulary.builtin()
+    vocabulary = vocabulary or Vocabulary.builtin()
     number = _number(vocabulary, text.strip())
     concept = vocabulary.concept(number)
     return Entry(
@@ -57,7 +75,7 @@ def look_up(text: str) -> Entry:
 
 def _number(vocabulary: Vocabulary, text: str) -> int:
     readings = (vocabulary.number(text), vocabulary.number(f"MESH:{text.upper()}"), vocabulary.named(text))
-    for number in (*readings, vocabulary.from_code(text)):
+    for number in (*readings, vocabulary.from_code(text), vocabulary.named(text, unmatched=True)):
         if number is not None:
             return number
     near = [repr(concept.name) for concept in vocabulary.find(text, 3)]

@@ -62,6 +62,20 @@ def cut_false_subtypes(draft: Draft, folder: Path) -> None:
                 child.loosen(parent)
 
 
+def verdicts(draft: Draft, folder: Path) -> dict[str, list[list[Node]]]:
+    """What a user's terminologies may not overrule: the pairs of "not kinds", and our drugs' classes."""
+    drugs, subtypes = list(rows("drugs.tsv", folder)), rows("subtypes.tsv", folder)
+    return {
+        "not_kinds": [
+            [resolve(draft, row, child), resolve(draft, row, row.cells[0])]
+            for row in subtypes
+            for child in row.items(2)
+        ],
+        "drugs": [[resolve(draft, row, row.cells[0])] for row in drugs],
+        "classes": [[resolve(draft, row, reference)] for row in drugs for reference in row.items(1)],
+    }
+
+
 def _link(draft: Draft, row: Row, node: Node, column: int) -> None:
     for reference in row.items(column):
         node.link(resolve(draft, row, reference), True)

@@ -14,6 +14,8 @@ _SHAPES = {
 }
 # Dehydration and the electrolyte disorders. ICD-9-CM's E860 to E879 are not complete without one more digit.
 _ONLY_ICD10 = re.compile(r"E8[67]\d")
+# Personal histories. ICD-10-CM's V10 to V15 are cycling accidents, and are not complete without seven characters.
+_ONLY_ICD9 = re.compile(r"V1[0-5]\.?\d{0,2}")
 
 
 def lookup_keys(written: str) -> list[str]:
@@ -27,6 +29,8 @@ def lookup_keys(written: str) -> list[str]:
         systems = [system for system in systems if system == _SYSTEMS[re.sub("[-_ ]", "", found["system"])]]
     elif _ONLY_ICD10.fullmatch(code):
         systems = ["ICD10CM"]
+    elif _ONLY_ICD9.fullmatch(code):
+        systems = ["ICD9CM"]
     if len(systems) != 1:
         return []
     code = code.replace(".", "")

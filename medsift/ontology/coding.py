@@ -19,9 +19,9 @@ _RESIDUAL = re.compile(r"ICD9CM:\d{3}(?:8\d?|\d9)|ICD10CM:\w{3}(?:8\d?|\d[89])")
 def assign_codes(draft: Draft, folder: Path) -> dict[str, Node | None]:
     """None marks a code that must not fall back on its category."""
     ours: dict[str, Node | None] = {}
-    for row in rows("codes.tsv", folder):
+    for row in (*rows("codes.tsv", folder), *rows("history.tsv", folder)):
         node = None if row.cells[0] == "-" else resolve(draft, row, row.cells[0])
-        for key in (*_listed(row, 1, "ICD9CM"), *_listed(row, 2, "ICD10CM")):
+        for key in _keys(row):
             if key in ours:
                 raise row.error(f"{key} is listed twice; keep one")
             ours[key] = node
@@ -42,6 +42,14 @@ def assign_codes(draft: Draft, folder: Path) -> dict[str, Node | None]:
         if broadest and category in broadest.supertypes():
             linked[key] = broadest
     return linked | ours
+
+
+def history_codes(folder: Path) -> list[str]:
+    return sorted(key for row in rows("history.tsv", folder) for key in _keys(row))
+
+
+def _keys(row: Row) -> tuple[str, ...]:
+    return (*_listed(row, 1, "ICD9CM"), *_listed(row, 2, "ICD10CM"))
 
 
 def _listed(row: Row, column: int, system: str) -> Iterator[str]:

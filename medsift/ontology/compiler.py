@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from medsift.arrays import Array, Strings, offsets_of
-from medsift.ontology.amend import add_concepts, amend, cut_false_subtypes
+from medsift.ontology.amend import add_concepts, amend, cut_false_subtypes, verdicts
 from medsift.ontology.attach import attach
-from medsift.ontology.coding import assign_codes
+from medsift.ontology.coding import assign_codes, history_codes
 from medsift.ontology.curation import is_acronym
 from medsift.ontology.draft import ATTACHED_SYNONYM, Draft, Node
 from medsift.ontology.records import TYPES, Record, read_records
@@ -24,7 +24,11 @@ def compile_builtin(fingerprint: str, folder: Path = DATA) -> dict[str, Array]:
     mondo = [record for record in records if record.id.startswith("MONDO:")]
     draft = merge(mesh, [mondo], folder)
     about = {"fingerprint": fingerprint, "sources": dict(row.cells for row in rows("sources.tsv", folder))}
-    return to_arrays(draft, assign_codes(draft, folder)) | Strings.of([json.dumps(about)]).arrays("about")
+    arrays = to_arrays(draft, assign_codes(draft, folder)) | Strings.of(history_codes(folder)).arrays("history")
+    numbers = draft.numbers()
+    for name, table in verdicts(draft, folder).items():
+        arrays[f"settled.{name}"] = np.array([[numbers[node] for node in row] for row in table], np.int32).squeeze()
+    return arrays | Strings.of([json.dumps(about)]).arrays("about")
 
 
 def merge(spine: Sequence[Record], ontologies: Iterable[Sequence[Record]], folder: Path) -> Draft:
@@ -43,8 +47,8 @@ def merge(spine: Sequence[Record], ontologies: Iterable[Sequence[Record]], folde
 
 
 def to_arrays(draft: Draft, codes: Mapping[str, Node | None]) -> dict[str, Array]:
-    nodes = sorted(draft.nodes, key=lambda node: node.key)
-    numbers = {node: number for number, node in enumerate(nodes)}
+    numbers = draft.numbers()
+    nodes = list(numbers)
     arrays = {
         "types": np.array([TYPES.index(node.type) for node in nodes], np.uint8),
         **Strings.of(node.key for node in nodes).arrays("keys"),
@@ -70,7 +74,7 @@ def _kept_names(draft: Draft, node: Node) -> list[tuple[str, str]]:
     (own, _), *others = node.names.items()
     kept = [(own, node.name)]
     for form, (priority, name) in others:
-        rivals = [rival for rival in draft.by_name[form] if rival is not node]
+        rivals = [rival for rival in draft.by_name.get(form, ()) if rival is not node]
         if rivals:
             # Case tells an acronym from a word, so the two do not compete.
             claims = [rival.names[form] for rival in rivals]

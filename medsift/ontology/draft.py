@@ -9,6 +9,8 @@ from medsift.ontology.curation import normal, slug
 
 # A name's priority. When concepts share a name, only those that hold it with the lowest keep it.
 OURS, HEADING, SYNONYM, SENSE, ENTRY_TERM, ATTACHED_NAME, ATTACHED_SYNONYM = range(7)
+LOADED_NAME, LOADED_SYNONYM = 7, 8  # from a user's terminologies
+UNMATCHED = 9  # can be looked up, but is never a mention
 _GROUPING = re.compile(r"(?:Diseases|Disorders|Infections|Neoplasms|Abnormalities|Injuries|Complications)\b")
 
 
@@ -89,6 +91,10 @@ class Draft:
                 self.by_name[form].append(node)
             if held is None or priority < held[0]:
                 node.names[form] = (priority, name)
+
+    def numbers(self) -> dict[Node, int]:
+        """Concepts are numbered in the order of their keys."""
+        return {node: number for number, node in enumerate(sorted(self.nodes, key=lambda node: node.key))}
 
     def holder(self, form: str) -> tuple[int, Node] | None:
         """The node with the best claim to a normal form, and its priority."""

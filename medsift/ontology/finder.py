@@ -8,6 +8,7 @@ import numpy as np
 
 from medsift.arrays import Array
 from medsift.ontology.curation import natural_order, normal
+from medsift.ontology.draft import UNMATCHED
 from medsift.ontology.listing import Listing
 
 _LONGEST = 200
@@ -19,10 +20,11 @@ class Finder:
     def __init__(self, names: Listing, priorities: Array) -> None:
         self._names, self._priorities = names, priorities
 
-    def exact(self, text: str) -> list[int]:
+    def exact(self, text: str, unmatched: bool = False) -> list[int]:
         """The concepts with this name, the best claim first."""
         for form in dict.fromkeys(map(normal, (text, natural_order(text), text.lower(), text.upper()))):
             places = self._names.between(form, form).tolist()
+            places = [place for place in places if unmatched or self._priorities[place] != UNMATCHED]
             if places:
                 strings = self._names.strings
                 places.sort(key=lambda place: (strings[place].isupper() != text.isupper(), self._priorities[place]))
@@ -34,7 +36,7 @@ class Finder:
         form = normal(text)
         if not form or len(text) > _LONGEST:
             return
-        yield from self.exact(text)
+        yield from self.exact(text, unmatched=True)
         yield from self._plainest_first(self._names.between(form, form + "\uffff"))
         words = [f" {word}" for word in text.lower().translate(_PLAIN).split()]
         longest = max(words, key=len)

@@ -7,7 +7,7 @@ from medsift.ontology.draft import ENTRY_TERM, SENSE, Draft, Node
 from medsift.ontology.mesh import is_tumour
 from medsift.ontology.tables import rows
 
-_CANCER = "MESH:D009369#cancer"
+CANCER = "MESH:D009369#cancer"
 _BENIGN = "MESH:D009369#benign-neoplasm"
 _MALIGNANT = re.compile(r"\b(?:cancer|malignant|malignancy|\w*carcinoma|\w*sarcoma)\b")
 _BENIGN_NAME = re.compile(r"\bbenign\b|(?:adenoma|hemangioma|lipoma|hyperplasia|\bcyst|polyp|nevus)$")
@@ -66,7 +66,7 @@ def _equivalents() -> dict[str, str]:
 
 def sort_cancers(draft: Draft) -> None:
     """Makes `cancer` hold what is malignant by name, and nothing that may be benign or is no tumour."""
-    cancer = draft.by_key[_CANCER]
+    cancer = draft.by_key[CANCER]
     for node in _tumours(draft):
         if _is_malignant(node) and cancer not in node.supertypes():
             node.link(cancer, True)
@@ -88,7 +88,7 @@ def sort_cancers(draft: Draft) -> None:
 
 def gather_cancers(draft: Draft) -> None:
     """A cancer that is a kind of `Lung Neoplasms` is a kind of `lung cancer`."""
-    cancers = draft.by_key[_CANCER].subtypes()
+    cancers = draft.by_key[CANCER].subtypes()
     for heading in (node for node in reversed(_tumours(draft)) if node.is_descriptor):
         sense = _cancer_sense(heading)
         if sense is None or sense not in cancers or "cancer" not in sense.name.lower():
@@ -101,7 +101,7 @@ def gather_cancers(draft: Draft) -> None:
 
 
 def _tumours(draft: Draft) -> dict[Node, None]:
-    return draft.by_key[_CANCER.partition("#")[0]].subtypes()
+    return draft.by_key[CANCER.partition("#")[0]].subtypes()
 
 
 def _is_malignant(node: Node) -> bool:

@@ -1,8 +1,10 @@
 """The compiled vocabulary. A concept is a dense number, valid only with the vocabulary that gave it."""
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -13,12 +15,16 @@ from medsift.errors import MedsiftError
 from medsift.ontology.builtin import builtin_path
 from medsift.ontology.codes import lookup_keys
 from medsift.ontology.curation import natural_order, normal
+from medsift.ontology.draft import UNMATCHED
 from medsift.ontology.finder import Finder
 from medsift.ontology.hierarchy import Edges
 from medsift.ontology.listing import Listing
 from medsift.ontology.records import TYPES, ConceptType
 
 __all__ = ["TYPES", "Concept", "ConceptType", "Vocabulary"]
+
+BUILT_IN = "built-in"
+_PREFIXES = {"MeSH": "MESH", "Mondo": "MONDO", "medsift tables": "MEDSIFT"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +39,8 @@ class Concept:
 class Vocabulary:
     """With `strict`, only true subtypes are followed; without, also what is merely filed under a heading."""
 
-    def __init__(self, path: Path) -> None:
-        arrays = read_arrays(path)
+    def __init__(self, path: Path, arrays: Mapping[str, Array] | None = None) -> None:
+        self.arrays = arrays = arrays or read_arrays(path)
         if "about.data" not in arrays or "keys.data" not in arrays:
             raise MedsiftError(f"{path} is not a vocabulary; give the file of an index or of the cache")
         about = json.loads(Strings.read(arrays, "about")[0])
@@ -59,6 +65,20 @@ class Vocabulary:
     def builtin() -> "Vocabulary":
         return Vocabulary(builtin_path())
 
+    @staticmethod
+    def with_terminologies(paths: Iterable[str | PathLike[str]], base: "Vocabulary | None" = None) -> "Vocabulary":
+        """The base, or the built-in vocabulary, merged with the terminologies in these files, folders or archives.
+
+        One that the base holds already changes nothing, and another release of it takes its place.
+        """
+        base, given = base or Vocabulary.builtin(), [Path(path) for path in paths]
+        if not given:
+            return base
+        from medsift.ontology.loading.merged import merged_path
+
+        path = merged_path(given, base)
+        return base if path == base.path else Vocabulary(path)
+
     def __len__(self) -> int:
         return len(self.types)
 
@@ -66,13 +86,20 @@ class Vocabulary:
         key, name = self._keys[number], self._names.strings[self._names.starts.item(number)]
         return Concept(int(number), key.partition("#")[0], name, TYPES[self.types.item(number)], key)
 
+    def concepts_of(self, source: str) -> Array:
+        """The numbers of one of `sources`. A built-in source has the concepts that it gave their keys."""
+        if source not in _PREFIXES:
+            return self.arrays[f"concepts of {source}"]
+        keyed = np.arange(self._keys.bisect(f"{_PREFIXES[source]}:"), self._keys.bisect(f"{_PREFIXES[source]};"))
+        return np.intersect1d(keyed, self.arrays.get(f"concepts of {BUILT_IN}", keyed))
+
     def number(self, key: str) -> int | None:
         """The concept with this key, CURIE or cross-reference."""
         prefix, colon, local = key.strip().partition(":")
         key = prefix.upper() + colon + local
         if (place := _place(self._keys, key)) is not None:
             return place
-        if key.startswith("ICD"):
+        if key.startswith("ICD") and lookup_keys(key):
             return self.from_code(key)
         owners = self._xrefs.owners(self._xrefs.between(key, key)).tolist()
         # Of several that cite it, the broadest claims the least.
@@ -87,13 +114,20 @@ class Vocabulary:
                 return None if self._coded[place] < 0 else int(self._coded[place])
         return None
 
+    def is_history_code(self, code: str) -> bool:
+        """Whether the code records something past: a personal history, an old infarction, a bypass graft."""
+        history = Strings.read(self.arrays, "history")
+        return any(_place(history, key) is not None for key in lookup_keys(code))
+
     def names(self, number: int) -> list[str]:
         return self._names.of(number)
 
-    def all_names(self) -> tuple[list[str], Array, Array]:
-        """Every name, its concept and its priority. Of concepts that share a name, the lowest priority wins."""
+    def all_names(self, unmatched: bool = False) -> tuple[list[str], Array, Array]:
+        """Every name to match, its concept and its priority. Of concepts that share a name, the lowest wins."""
         concepts = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self._names.starts))
-        return self._names.strings.tolist(), concepts, self._priorities
+        matched = (self._priorities != UNMATCHED) | unmatched
+        names = list(compress(self._names.strings.tolist(), matched.tolist()))
+        return names, concepts[matched], self._priorities[matched]
 
     def xrefs(self, number: int) -> list[str]:
         return self._xrefs.of(number)
@@ -128,9 +162,12 @@ class Vocabulary:
                 return route[::-1]
         return []
 
-    def named(self, text: str) -> int | None:
-        """The concept with exactly this name, but for case, punctuation, plurals and spelling."""
-        return next(iter(self._finder.exact(text)), None)
+    def named(self, text: str, unmatched: bool = False) -> int | None:
+        """The concept with exactly this name, but for case, punctuation, plurals and spelling.
+
+        With `unmatched`, also by the loaded names that are never mentions, such as SNOMED CT's qualifiers.
+        """
+        return next(iter(self._finder.exact(text, unmatched)), None)
 
     def find(self, text: str, limit: int = 10) -> list[Concept]:
         found: dict[int, None] = {}

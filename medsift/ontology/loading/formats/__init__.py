@@ -1,0 +1,1 @@
+"""One module per format, each with `recognises(source, head)` and `read(sources)`."""
