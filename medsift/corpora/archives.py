@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
@@ -17,12 +18,20 @@ MAX_DEPTH = 2  # an archive in an archive
 MAX_INNER = 256_000_000  # bytes of an archive in an archive, which is held in memory
 
 _HELD = 16_000_000  # a member of a tar up to this size is held while it is read, since going back in gzip is slow
+_SUFFIX = re.compile(r"(?i)(?<=.)\.(zip|tgz|tar(\.gz|\.bz2)?)$")
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+def _zip_file(stream: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(stream)
+    except (ValueError, NotImplementedError):
+        raise zipfile.BadZipFile from None
 
 
 class _Zip:
     def __init__(self, stream: IO[bytes]) -> None:
-        self._zip = zipfile.ZipFile(stream)
+        self._zip = _zip_file(stream)
 
     def entries(self) -> Iterator[tuple[zipfile.ZipInfo, str, int, int]]:
         for info in sorted(self._zip.infolist(), key=lambda info: PurePosixPath(info.filename).parts):
@@ -44,6 +53,8 @@ class _Tar:
 
     def entries(self) -> Iterator[tuple[tarfile.TarInfo, str, int, int]]:
         for info in self._tar:
+            if info.size < 0:
+                raise tarfile.ReadError  # which would have tarfile go round for ever
             if info.isfile():
                 yield info, info.name, info.size, info.size
         self._stream.seek(self._tar.offset)
@@ -66,7 +77,7 @@ def is_archive(source: Source) -> bool:
         opening = stream.read(512)
         if not opening.startswith(b"PK\x03\x04"):
             return opening[257:262] == b"ustar" and b"\0" in opening
-        with zipfile.ZipFile(stream) as archive:
+        with _zip_file(stream) as archive:
             if _OFFICE_PARTS.isdisjoint(archive.namelist()):
                 return True
             source.allowance.spend(sum(info.file_size for info in archive.infolist()))
@@ -79,7 +90,10 @@ class Archives:
     def __init__(self) -> None:
         self._open: dict[Source, tuple[_Zip | _Tar, ExitStack]] = {}
 
-    def members(self, source: Source) -> list[Source]:
+    def members(self, source: Source, named: bool) -> list[Source]:
+        """An archive stands for a folder of its name, which the ids below it leave out if the user named it."""
+        stem = _SUFFIX.sub("", source.path.name)
+        folder = PurePosixPath() if named else PurePosixPath(source.name).with_name(stem)
         if source.depth >= MAX_DEPTH:
             raise InputError(source.path, None, f"archives are nested more than {MAX_DEPTH} deep; unpack the outer one")
         found, allowance = [], source.allowance
@@ -92,7 +106,7 @@ class Archives:
                 if isinstance(info, zipfile.ZipInfo) or info.issparse():  # a tar's other bytes were counted by its gzip
                     allowance.spend(size)
                 inner = PurePosixPath(name.replace("\\", "/").lstrip("/"))
-                below = (PurePosixPath(source.name).parent / inner).as_posix()
+                below = (folder / inner.as_posix().removeprefix(f"{stem}/")).as_posix()
                 opener = functools.partial(self._member, source, info)
                 found.append(Source(Path(source.path, inner), below, opener, stored, allowance, source.depth + 1))
         except DAMAGE:
@@ -108,6 +122,8 @@ class Archives:
             return self._archive(source).open(info)  # type: ignore[arg-type]
         except NotImplementedError:
             raise InputError(source.path, None, "it is encrypted or compressed in an unusual way; unpack it") from None
+        except ValueError:
+            raise zipfile.BadZipFile from None
 
     def _archive(self, source: Source) -> _Zip | _Tar:
         if source not in self._open:

@@ -36,11 +36,11 @@ class Finder:
         else:
             self._take(Source(path, path.name), named=True)
         if len(self.found) + self._damaged == before:
-            raise InputError(path, None, "it holds no file that can be read; docs/files.md lists the formats")
+            raise InputError(path, None, "it holds no file of a format that can be read")
 
     def _take(self, source: Source, named: bool) -> None:
         try:
-            members = self.archives.members(source) if is_archive(source) else None
+            members = self.archives.members(source, named) if is_archive(source) else None
             reader = reader_for(source, self.options) if members is None else None
         except InputError as error:
             if named and not source.path.is_file():

@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import copy
+import errno
 import gzip
 import io
 import itertools
@@ -96,7 +97,7 @@ class Source:
         except PermissionError:
             raise InputError(self.path, None, "permission to read it is denied") from None
         except DAMAGE as error:
-            if getattr(error, "errno", None):
+            if getattr(error, "errno", None) not in (None, errno.EINVAL):  # a damaged offset is an invalid seek
                 raise  # the system's failure, not the file's
             raise InputError(self.path, None, DAMAGED) from None
         finally:

@@ -17,6 +17,7 @@ MAX_TAGS = 2_000_000  # in a record: an element takes some hundred bytes of memo
 
 _BLOCK = 1 << 16
 _DECLARATION = b"<?xml "
+_DECLARED = re.compile(rb"\?xml ")  # quicker to look for, since a question mark is rare
 _ROOT = re.compile(r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)[\s/>]")
 
 
@@ -54,12 +55,14 @@ def _pieces(source: Source, concatenated: bool) -> Iterator[tuple[bytes, bool]]:
     """Blocks of the file, each with whether a declaration opens it."""
     with source.binary() as stream:
         while block := stream.read(_BLOCK):
-            if not concatenated:
-                yield block, False
-                continue
-            while b"<" in block[-len(_DECLARATION) :] and len(block) < 2 * _BLOCK and (more := stream.read(16)):
+            while (
+                concatenated
+                and b"<" in block[-len(_DECLARATION) :]
+                and len(block) < 2 * _BLOCK
+                and (more := stream.read(16))
+            ):
                 block += more  # so that no declaration is cut in two
-            first, *others = block.split(_DECLARATION)
+            first, *others = block.split(_DECLARATION) if concatenated and _DECLARED.search(block) else [block]
             yield first, False
             yield from ((_DECLARATION + other, True) for other in others)
 
@@ -89,7 +92,8 @@ class _Document:
             return
         self.begun = True
         error = self._parse(piece)
-        for _, element in self._parser.read_events():
+        # At the end of a truncated file the parser closes whatever is open, which is then no whole record.
+        for _, element in () if error and piece is None else self._parser.read_events():
             if next(element.iterancestors(*self._tags), None) is None:
                 self._size = self._opened = 0
                 self._records += 1
@@ -104,12 +108,16 @@ class _Document:
         try:
             self._parser.close() if piece is None else self._parser.feed(piece)
         except etree.XMLSyntaxError as error:
-            return self._malformed(error.lineno, str(error), piece is None)
+            # A prefix that only the unread DTD declares is an error, but one that loses nothing.
+            if error.code != etree.ErrorTypes.NS_ERR_UNDEFINED_NAMESPACE:
+                return self._malformed(error.lineno, str(error), piece is None)
         # Unless it is expanding entities, lxml does not raise at an undefined one, though the parsing has stopped.
         for fatal in self._parser.feed_error_log.filter_from_fatals():
-            return self._malformed(fatal.line, fatal.message, False)
+            return self._malformed(fatal.line, fatal.message, piece is None)
         if piece:
-            self._size, self._opened = self._size + len(piece), self._opened + piece.count(b"<") + piece.count(b"=")
+            if self._size > _BLOCK:  # most records end sooner, and are spared the counting
+                self._opened += piece.count(b"<") + piece.count(b"=") + piece.count(b"&")
+            self._size += len(piece)
         if self._size > MAX_RECORD or self._opened > MAX_TAGS:
             crowded = f"a record has more than the limit of {MAX_TAGS:,} tags and attributes; split it"
             return InputError(self._source.path, None, TOO_LARGE if self._size > MAX_RECORD else crowded)
@@ -124,7 +132,7 @@ class _Document:
         else:
             cause = "the XML's bytes do not fit its encoding" if "encoding" in message else "the XML is not well formed"
         where = f" after record {self._records:,}" if self._records else ""
-        return InputError(self._source.path, self._lines_before + (line or 1), f"{cause}{where}; export it again")
+        return InputError(self._source.path, self._lines_before + (line or 1), f"{cause}{where}; export the file again")
 
 
 def _spell_entities(element: Element) -> None:

@@ -3,7 +3,7 @@
 import datetime
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
@@ -47,7 +47,7 @@ class Article:
         if self.pmid and not PMID.fullmatch(self.pmid):
             return InputError(source.path, line, "the PMID is not a whole number; mend it or export the file again")
         doi, pmcid = _doi(self.doi), f"PMC{found[1]}" if (found := _PMCID.fullmatch(self.pmcid)) else ""
-        # A meeting's abstracts often share their supplement's DOI, and would become one document.
+        # A meeting's abstracts often share their supplement's DOI, which then cannot be their id.
         own_doi = doi if _MEETING_ABSTRACTS.isdisjoint(self.publication_types) else ""
         name = self.pmid or self.own_id or pmcid or own_doi or self._digest()
         if not name:
@@ -77,7 +77,7 @@ class Article:
             codes=tuple(dict.fromkeys(self.codes)),
             metadata=metadata,
         )
-        known = (("pmid", self.pmid), ("doi", own_doi), ("pmcid", pmcid.lower()))
+        known = (("pmid", self.pmid), ("doi", doi), ("pmcid", pmcid.lower()))
         aliases = tuple([f"{scheme}:{value}" for scheme, value in known if value])
         return Record(document, str(source.path), line, aliases, revises=revises)
 
@@ -89,22 +89,21 @@ class Article:
 
 
 def xml_articles(
-    source: Source, tags: Sequence[str], article: Callable[[Element], Article]
+    source: Source, tags: Sequence[str], article: Callable[[Element], Article], concatenated: bool = False
 ) -> Iterator[Record | InputError]:
-    """A record for each of these elements, in one document or in several that follow one another."""
-    for found in xml_stream.elements(source, *tags, concatenated=True):
+    for found in xml_stream.elements(source, *tags, concatenated=concatenated):
         yield found if isinstance(found, InputError) else article(found.element).record(source, found.line)
 
 
-def heading(name: str, id: str = "", qualifiers: Iterable[str] = (), major: bool = False) -> str:
-    """A MeSH heading or a substance as an item of `codes`."""
-    return "/".join((f"{'*' if major else ''}MESH:{id} {name}", *qualifiers))
+def heading(name: str, id: str = "", major: bool = False) -> str:
+    """A MeSH heading, with its qualifiers after slashes, or a substance, as an item of `codes`."""
+    return f"{'*' if major else ''}MESH:{id} {name}"
 
 
 def written_heading(text: str) -> str:
     """From MEDLINE's spelling, `Heart Failure/*drug therapy/mortality`."""
-    name, *qualifiers = (part.strip() for part in text.replace("*", "").split("/"))
-    return heading(name, "", filter(None, qualifiers), "*" in text)
+    parts = (part.strip() for part in text.replace("*", "").split("/"))
+    return heading("/".join(filter(None, parts)), major="*" in text)
 
 
 def keyword(term: str) -> str:

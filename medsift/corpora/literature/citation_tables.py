@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from medsift.corpora import tables
 from medsift.corpora.columns import bare
-from medsift.corpora.document import Record
+from medsift.corpora.document import Change
 from medsift.corpora.literature.article import Article, keyword
 from medsift.corpora.literature.spellings import author, languages, published
-from medsift.corpora.rows import Options
+from medsift.corpora.rows import Options, Row
 from medsift.corpora.source import Source
 from medsift.errors import InputError
 
@@ -24,10 +24,10 @@ def recognises(source: Source, head: str, options: Options) -> bool:
     return any(header <= row for row in rows for header in _HEADERS)
 
 
-def read(source: Source, options: Options) -> Iterator[Record | InputError]:
+def read(source: Source, options: Options) -> Iterator[Change | InputError]:
     # Embase may give no id at all, so the title stands in for one while the header is looked for.
     for row in tables.read(source, replace(options, columns={"id": "title", "title": "title"})):
-        yield row if isinstance(row, InputError) else _article(row.values).record(source, row.line)
+        yield _article(row.values).record(source, row.line) if isinstance(row, Row) else row
 
 
 def _article(values: dict[str, str]) -> Article:

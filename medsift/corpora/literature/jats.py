@@ -62,7 +62,7 @@ def _article(root: Element) -> Article:
             "journal_abbreviation": plain(root.find("front/journal-meta/journal-id[@journal-id-type='nlm-ta']")),
             "volume": plain(root.find(f"{_META}/volume")),
             "issue": plain(root.find(f"{_META}/issue")),
-            "pages": "-".join(all_plain(root, f"{_META}/fpage") + all_plain(root, f"{_META}/lpage")),
+            "pages": "-".join(dict.fromkeys(map(plain, root.xpath(f"{_META}/fpage | {_META}/lpage")))),
             "sections": all_plain(root, "body/sec/title"),
             "references": [_reference(each) for each in references],
             "citations": [pmid for each in references for pmid in all_plain(each, ".//pub-id[@pub-id-type='pmid']")],

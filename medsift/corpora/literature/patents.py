@@ -27,7 +27,7 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 
 def read(source: Source, options: Options) -> Iterator[Record | InputError]:
-    return xml_articles(source, list(_TYPES), _article)
+    return xml_articles(source, list(_TYPES), _article, concatenated=True)
 
 
 def _article(root: Element) -> Article:

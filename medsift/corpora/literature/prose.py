@@ -49,14 +49,19 @@ def _tidy(text: str) -> str:
     return _spaced(text)
 
 
+def _name(element: Element) -> str:
+    """Without its namespace, or the prefix of one that was never declared."""
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
 def _marked(element: Element) -> str:
     parts = [element.text or ""]
     for child in element:
-        name = child.tag.rpartition("}")[2].rpartition(":")[2]
+        name = _name(child)
         if name == "math":
             parts.append(f"{_APART}{_formula(child)}{_APART}")
         elif name == "tex-math":
-            parts.append("" if element.find("{*}math") is not None else _tex(child.text or ""))
+            parts.append("" if "math" in map(_name, element) else _tex(child.text or ""))
         elif name not in _UNSEEN:
             around = _AROUND.get(name, "")
             parts += [_RAISED if name == "sup" else around, _marked(child), around]
@@ -65,7 +70,7 @@ def _marked(element: Element) -> str:
 
 
 def _formula(math: Element) -> str:
-    parts = (_formula(child) + (child.tail or "") for child in math if child.tag.rpartition("}")[2] not in _UNSEEN)
+    parts = (_formula(child) + (child.tail or "") for child in math if _name(child) not in _UNSEEN)
     return " ".join(" ".join((math.text or "", *parts)).split())
 
 

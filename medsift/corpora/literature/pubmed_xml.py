@@ -60,7 +60,8 @@ def _article(parts: _Parts) -> Article:
         return plain(parts[tag][0]) if tag in parts else ""
 
     def items(tag: str) -> list[Element]:
-        return [item for holder in parts.get(tag, ()) for item in holder[:]]
+        holders = parts.get(tag, [])
+        return list(holders[0][:]) if len(holders) == 1 else [item for holder in holders for item in holder]
 
     for book in parts.get("Book", ()):
         parts = _parts(book, {}) | parts  # a chapter's own fields go before its book's
@@ -103,10 +104,11 @@ def _section(element: Element) -> str:
 
 
 def _heading(element: Element) -> str:
-    names = element[:]
-    major = "Y" in [name.get("MajorTopicYN") for name in names]
-    descriptor = names[0]
-    return heading(descriptor.text or "", descriptor.get("UI", ""), [name.text or "" for name in names[1:]], major)
+    descriptor, *qualifiers = element[:]
+    name, major = descriptor.text or "", descriptor.get("MajorTopicYN") == "Y"
+    for qualifier in qualifiers:
+        name, major = f"{name}/{qualifier.text or ''}", major or qualifier.get("MajorTopicYN") == "Y"
+    return heading(name, descriptor.get("UI", ""), major)
 
 
 def _substance(name: Element) -> str:
@@ -114,10 +116,7 @@ def _substance(name: Element) -> str:
 
 
 def _author(element: Element) -> str:
-    parts = {child.tag: child for child in element[:3]}
-    if "LastName" not in parts:
-        return plain(parts.get("CollectiveName"))
-    surname = parts["LastName"].text or ""
-    if "Initials" in parts:
-        return f"{surname} {parts['Initials'].text or ''}".strip()
-    return with_initials(surname, plain(parts.get("ForeName")))
+    if len(element) > 2 and (initials := element[2]).tag == "Initials":  # after LastName and ForeName, as is usual
+        return f"{element[0].text or ''} {initials.text or ''}".strip()
+    given = element.findtext("Initials") or element.findtext("ForeName", "")
+    return plain(element.find("CollectiveName")) or with_initials(element.findtext("LastName", ""), given)

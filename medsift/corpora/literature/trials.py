@@ -53,7 +53,7 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 def read(source: Source, options: Options) -> Iterator[Record | InputError]:
     if xml_stream.root_name(source.head()):
-        yield from xml_articles(source, ["clinical_study"], _from_xml)
+        yield from xml_articles(source, ["clinical_study"], _from_xml, concatenated=True)
         return
     for row in json_rows.read(source, options):
         if isinstance(row, InputError):
