@@ -15,6 +15,7 @@ TABLES = {
     "drugs.tsv": "drug\tclasses\tnames\n",
     "subtypes.tsv": "concept\tkinds\tnot kinds\n",
     "codes.tsv": "concept\tICD-9-CM\tICD-10-CM\n",
+    "history.tsv": "concept\tICD-9-CM\tICD-10-CM\n",
 }
 SPINE = [
     Record("MESH:D009369", "Neoplasms", "problem", tree_numbers=("C04",)),

@@ -81,7 +81,7 @@ def _unpacked(source: Source, archives: Archives) -> Iterator[Source]:
     if not is_archive(source):
         yield source
         return
-    for member in archives.members(source):
+    for member in archives.members(source, named=True):
         if not _is_hidden(member.path.relative_to(source.path)):
             yield from _unpacked(member, archives)
 
