@@ -67,12 +67,12 @@ _UNREAD = {
     name: re.compile(opening)
     for name, opening in {
         "pre-2005 USPTO": r"(.*\n)?PATN\s+WKU |(?s:.{0,200})<(!DOCTYPE )?(PATDOC|patent-application-publication)\b",
-        "such PDF": r"%PDF-",
-        "such Office": r"PK\x03\x04",
-        "such RTF": r"\s*\{\\rtf",
-        "such XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|[\w:]+\s+xmlns)",
-        "such FHIR": r'\s*\{[^{]*"resourceType"\s*:',
-        "such HL7 v2": r"\s*(MSH|FHS|BHS)\|",
+        "PDF": r"%PDF-",
+        "Office": r"PK\x03\x04",
+        "RTF": r"\s*\{\\rtf",
+        "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|[\w:]+\s+xmlns)",
+        "FHIR": r'\s*\{[^{]*"resourceType"\s*:',
+        "HL7 v2": r"\s*(MSH|FHS|BHS)\|",
     }.items()
 }
 
@@ -85,4 +85,6 @@ def reader_for(source: Source, options: Options) -> Reader | str:
     reader = next((each for each in candidates if each.recognises(source, head, options)), None)
     if reader is plain_text and "\0" in head.rstrip("\0\r\n"):
         name, reader = "binary", None
-    return reader or f"{name or source.suffix} files cannot be read; convert it to JSON Lines, CSV or plain text"
+    if not reader and not head:
+        return "the file is empty"
+    return reader or f"this {name or source.suffix} file cannot be read; convert it to JSON Lines, CSV or plain text"

@@ -13,7 +13,8 @@ from medsift.corpora.rows import Options, Row
 from medsift.corpora.source import Source
 from medsift.errors import InputError
 
-_HEADERS = ({"pmid", "title", "firstauthor", "journalbook"}, {"title", "authornames"})
+_HEADERS = ({"pmid", "title", "firstauthor", "journalbook"}, {"title", "authornames"}, {"title", "pui"})
+_EMPTY = ("", "NA", "N/A", "n/a", "NaN", "nan")  # as R and pandas save a table again
 _TERM = re.compile(r"(?:[^,(]|\([^()]*\)|\(|,(?! ))+")  # commas part them, but not inside brackets or `2,4`
 
 
@@ -35,7 +36,7 @@ def _article(values: dict[str, str]) -> Article:
 
     def take(*names: str) -> str:
         cells = [values[left.pop(name)].strip() for name in names if name in left]
-        return next(filter(None, cells), "")
+        return next((cell for cell in cells if cell not in _EMPTY), "")
 
     terms = [take(name) for name in list(left) if name.startswith("emtree") or name == "authorkeywords"]
     # PubMed's `Eur J Med Genet. 2020 Feb;63(2)` has the month, which its column of years lacks.
@@ -50,7 +51,7 @@ def _article(values: dict[str, str]) -> Article:
         abstract=take("abstract"),
         date=next(filter(None, map(published, dates)), None),
         codes=[keyword(term.strip()) for cell in terms for term in _TERM.findall(cell) if term.strip()],
-        authors=[author(name) for name in take("authors", "authornames").split(", ")],
+        authors=[author(name) for name in re.split(r",\s", take("authors", "authornames"))],
         journal=take("journalbook", "sourcetitle"),
         publication_types=[kind for kind in [take("publicationtype")] if kind],
         languages=languages([take("articlelanguage")]),

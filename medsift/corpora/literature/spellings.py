@@ -41,10 +41,10 @@ def with_initials(surname: str, given: str) -> str:
 
 def author(name: str) -> str:
     """From `Smith, John A.` or `Smith J.A.`. A group's name stays as it is."""
-    surname, comma, given = name.partition(",")
+    surname, comma, given = (name := " ".join(name.split())).partition(",")
     if comma:
         return with_initials(surname, given)
-    return re.sub(r"\.[- ]?(?=[^\W\d_]\.)|\.$", "", name.strip())
+    return re.sub(r"\.[- ]?(?=[^\W\d_]\.)|\.$", "", name)
 
 
 def languages(names: Iterable[str]) -> list[str]:

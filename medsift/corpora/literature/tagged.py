@@ -10,6 +10,8 @@ from medsift.errors import InputError
 MAX_LINES = 1_000_000  # in a record
 CUT_SHORT = "the record is cut short; export the file again"
 
+_RETYPED = str.maketrans("\xa0\u2013\u2014", " --")  # what a web page or a word processor makes of a tag's spacing
+
 
 class Block(NamedTuple):
     lines: list[str]  # each with its end
@@ -63,7 +65,7 @@ def fields(block: Block, tag: re.Pattern[str]) -> Fields:
     """`tag` matches the start of a field's first line, and captures its name."""
     parts: list[tuple[str, list[str]]] = []
     for line in block.lines:
-        if found := tag.match(line):
+        if found := tag.match(line if line.isascii() else line[:8].translate(_RETYPED) + line[8:]):
             parts.append((found[1], [line[found.end() :].strip()]))
         elif parts:
             parts[-1][1].append(line.strip())

@@ -75,7 +75,7 @@ def _from_xml(study: Element) -> Article:
 
 def _from_json(study: Any) -> Article:
     def strings(value: Any, path: str) -> list[str]:
-        found = (str(each) for each in _at(value, path) if isinstance(each, str | int))
+        found = (str(each) for each in _at(value, path) if isinstance(each, str | int | float))
         return [SURROGATE.sub("\ufffd", text).strip() for text in found]
 
     meshes = [
@@ -117,7 +117,7 @@ def _article(values: Callable[[str], list[str]], headings: list[str]) -> Article
             "study_type": _words(one["study type"]),
             "phases": [f"{early} phase {number}".strip() for early, number in phases],
             "sponsor": one["sponsor"],
-            "enrollment": int(one["enrollment"]) if re.fullmatch(r"\d{1,12}", one["enrollment"]) else None,
+            "enrollment": int(count[0]) if (count := re.match(r"\d{1,12}", one["enrollment"])) else None,
             "eligible_sex": _words(one["sex"]).replace("both", "all"),
             "minimum_age": _years(one["minimum age"]),
             "maximum_age": _years(one["maximum age"]),

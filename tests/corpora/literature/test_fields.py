@@ -49,6 +49,11 @@ def test_a_wrapped_line_that_looks_like_a_tag(changes):
     assert changes(samples.RIS)[0].document.abstract == "Ménière cases with CO - oximetry."
 
 
+def test_tags_that_a_word_processor_has_retyped(changes):
+    retyped = samples.MEDLINE.replace("TI  - ", "TI\xa0\xa0\N{EN DASH} ")
+    assert changes(retyped) == changes(samples.MEDLINE)
+
+
 def test_ris(changes):
     record = changes(samples.RIS)[0]
     assert (record.aliases, record.line, record.document.date) == (ALIASES, 3, MARCH)
