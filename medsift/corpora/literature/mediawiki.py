@@ -1,5 +1,6 @@
 """MediaWiki's XML dumps: the latest revision of each article, with its categories."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,10 +16,14 @@ from medsift.corpora.xml_stream import Element
 from medsift.errors import InputError
 
 MAX_PAGE = 2_100_000  # characters; MediaWiki itself saves no more than 2 MiB
+MAX_OPEN = 500  # templates, links, tables or tags at once: the parser reads the rest of the page again for each
 
 _CATEGORY, _FILE = "14", "6"  # namespaces, which each wiki names in its own language
 _UNSEEN = frozenset({"ref", "references", "gallery", "imagemap", "timeline", "math", "score", "includeonly"})
 _AROUND = {"br": "\n", "tr": "\n", "td": " ", "th": " ", "li": "\n", "dd": " ", "div": "\n"}
+_BRACKET = re.compile(
+    r"(\{\{|\[\[|\{\||<(?!(?:br|hr|li|t[dhr]|d[dt])\b)[a-z][^<>]*+(?<!/)>)|\}\}|\]\]|\|\}|</[a-z]", re.I
+)
 _SECTION = "\0"  # XML cannot hold it
 
 
@@ -57,6 +62,8 @@ class _Wiki:
         markup, title = latest.findtext("{*}text", ""), plain(page.find("{*}title"))
         if len(markup) > MAX_PAGE:
             raise ValueError(f"the page is longer than the limit of {MAX_PAGE:,} characters; split it")
+        if _most_open(markup) > MAX_OPEN:
+            raise ValueError(f"the page's markup is nested more than {MAX_OPEN} deep, or is not closed; mend it")
         categories: list[str] = []
         try:
             # Editors leave quote marks unpaired, which would hide the markup after them from the parser.
@@ -100,6 +107,11 @@ class _Wiki:
                     categories.append(" ".join(name.replace("_", " ").split()))
                 return "" if namespace in (_CATEGORY, _FILE) else self._text(node.text or node.title, categories)
         return ""
+
+
+def _most_open(markup: str) -> int:
+    steps = (1 if found[1] else -1 for found in _BRACKET.finditer(markup))
+    return max(itertools.accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0))
 
 
 def _tidy(text: str) -> str:

@@ -47,7 +47,7 @@ _PER_YEAR = {"year": 1, "month": 12, "week": 52.18, "day": 365.25, "hour": 8766,
 
 
 def recognises(source: Source, head: str, options: Options) -> bool:
-    in_json = re.match(r"\s*\[?\s*\{", head) and re.search(r'"protocolSection"\s*:', head)
+    in_json = re.match(r"\s*+\[?\s*+\{", head) and re.search(r'"protocolSection"\s*:', head)
     return bool(in_json) or xml_stream.root_name(head) == "clinical_study"
 
 

@@ -133,3 +133,9 @@ def test_a_record_of_too_many_lines(changes, monkeypatch):
     monkeypatch.setattr(tagged, "MAX_LINES", 10)
     with pytest.raises(InputError, match="line 1: a record has more than the limit of 10 lines"):
         changes(samples.MEDLINE)
+
+
+@pytest.mark.parametrize("markup", ["{{a|", "[[a|", "&lt;b>", pytest.param("x" * 5000, id="long")])
+def test_a_wiki_page_past_a_limit(changes, markup):
+    with pytest.raises(InputError, match=r"line 5: the page.*(500 deep|longer than the limit)"):
+        changes(samples.WIKI.replace("Give", markup * 501))
