@@ -1,7 +1,8 @@
 """Which concepts each visible document affirms, and how many documents each concept has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from medsift.browse.tally import Lists, tally
 from medsift.indexer.segment import Segment
 from medsift.indexer.snapshot import Snapshot
 from medsift.ontology.vocabulary import TYPES, ConceptType
+from medsift.query.printing import to_text
+from medsift.query.tree import Node
 from medsift.review.engine import ReviewedEngine
-from medsift.search.findings import Demands, accepted_contexts
+from medsift.search.findings import Demands, accepted_contexts, same_id
 from medsift.search.strikes import Struck
 
 # What a facet or a timeline calls each type of concept that it lists.
@@ -63,6 +66,12 @@ class Catalogue:
     def own(self) -> Array:
         return self._counts(self._headings)
 
+    @cached_property
+    def prominence(self) -> Array:
+        """For ranking: a class gains by its members, but a broad heading that nobody writes stays behind."""
+        prominence: Array = np.sqrt((self.own + 1.0) * self.filed_under)
+        return prominence
+
     def count_listed(self, documents: Array, units: Array) -> Array:
         """Per concept of the listed types, the units that `[concept:noexp]` would find among the documents."""
         return tally(self._listed, self._headings, documents, units)
@@ -94,8 +103,7 @@ class Catalogue:
 
         def headings(number: int) -> list[int]:
             concept = vocabulary.concept(number)
-            above = vocabulary.ancestors(number, strict=True) if concept.key != concept.id else []
-            return [other for other in above if vocabulary.concept(other).id == concept.id]
+            return [] if concept.key == concept.id else same_id(vocabulary, number, vocabulary.parents(number, True))
 
         return Lists.reached(self._mentioned, len(vocabulary), headings)
 
@@ -117,6 +125,11 @@ class BrowsingEngine(ReviewedEngine):
         if known is None or not (known.struck is struck or not (known.struck or struck)):
             known = self._catalogue = Catalogue(self.snapshot, struck)
         return known
+
+    @cached_property
+    def spelled(self) -> Callable[[Node], str]:
+        """A node in the query language. It remembers, since facets name the same few concepts again and again."""
+        return lru_cache(maxsize=20_000)(partial(to_text, vocabulary=self.snapshot.vocabulary))
 
     @cached_property
     def counts(self) -> Counts:

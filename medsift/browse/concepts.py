@@ -52,7 +52,7 @@ class Concepts:
         return names_of(self._engine.snapshot.annotator, self._engine.snapshot.settings["annotator"])
 
     def complete(self, prefix: str, limit: int = 8) -> list[Completion]:
-        found = self._names.starting(prefix, self._catalogue.filed_under, _positive(limit))
+        found = self._names.starting(prefix, self._catalogue.prominence, _positive(limit))
         return [Completion(name, self._catalogue.term(number)) for name, number in found]
 
     def complete_last(self, text: str, limit: int = 8) -> list[Completion]:

@@ -67,7 +67,7 @@ def read(engine: ReviewedEngine, number: int, search: Search | None) -> Document
     stored = StoredText.of(snapshot, number)
     # The index keeps no cues, so the text is read again.
     annotations = snapshot.annotator.annotate(stored.tokens, stored.document.kind)
-    matches = field_highlights(stored, *((search.sources(), search.proven_spans(number)) if search else ({}, [])))
+    matches = field_highlights(stored, *search.sought, search.proven_spans(number)) if search else None
     marks = {(mark.field, mark.start, mark.end): mark for mark in Marks(engine).all(stored.document.id)}
     fields = []
     for place, (name, text) in enumerate(zip(TEXT_FIELDS, stored.tokens.texts, strict=True)):
@@ -89,7 +89,9 @@ def read(engine: ReviewedEngine, number: int, search: Search | None) -> Document
                 )
                 for m, key in _mentions(snapshot, stored, annotations, place)
             )
-            fields.append(FieldView(name, text, _sections(snapshot, stored, place), mentions, matches[place]))
+            fields.append(
+                FieldView(name, text, _sections(snapshot, stored, place), mentions, matches[place] if matches else ())
+            )
     age, sex = shown_age(engine.charts.age[number]), SEXES[engine.charts.sex[number]]
     return DocumentView(stored.document, age, sex, tuple(fields))
 

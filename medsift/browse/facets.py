@@ -68,7 +68,7 @@ def facets(engine: BrowsingEngine, search: Search, limit: int) -> list[Facet]:
     chosen = [_operand(part, vocabulary) for part in conjuncts(search.where)] if search.where else []
 
     def value(label: str, count: int, node: Node) -> FacetValue:
-        return FacetValue(label, count, " AND ".join(dict.fromkeys([*chosen, to_text(node, vocabulary)])))
+        return FacetValue(label, count, " AND ".join(dict.fromkeys([*chosen, engine.spelled(node)])))
 
     found = [Facet(name, tuple(value(*each) for each in counted)) for name, counted in counter.all(limit)]
     return [facet for facet in found if facet.values]

@@ -31,14 +31,14 @@ class Names:
         self._senses = arrays["senses"]
         self._entries = Entries.read(arrays, json.loads(Strings.read(arrays, "annotator")[0]))
 
-    def starting(self, prefix: str, documents: Array, limit: int) -> list[tuple[str, int]]:
-        """Names and their concepts, by how many documents each has. What is typed in full comes first if it has any."""
+    def starting(self, prefix: str, prominence: Array, limit: int) -> list[tuple[str, int]]:
+        """Names and their concepts, the most prominent first, after what is typed in full and has any document."""
         if not (form := _form(prefix)):
             return []
         start, whole, stop = (self._forms.bisect(form + end) for end in ("", " ", "\U0010ffff"))
-        counts = documents[self._concepts[start:stop]].astype(np.float64)
-        counts[: whole - start] *= 1e9
-        worth = counts - self._costs[start:stop] / 1000
+        worth = prominence[self._concepts[start:stop]]
+        worth[: whole - start] *= 1e9
+        worth -= self._costs[start:stop] / 1000
         places = np.arange(len(worth))
         if len(worth) > (enough := limit * _MOST_NAMES_OF_ONE):
             places = np.flatnonzero(worth >= np.partition(worth, -enough)[-enough])

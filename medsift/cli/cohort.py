@@ -65,7 +65,7 @@ def cohort(
             else index.cohort(asked, unit=unit, include_possible=include_possible, exclude=exclude or ())
         )
         if output:
-            index.audit.record_export(f"cohort{' with evidence' * evidence}: {found.reading}", found.ids)
+            index.audit.record_locally("export", f"cohort{' with evidence' * evidence}: {found.reading}", found.ids)
             found.export(output, evidence, study_ids)
         if as_json:
             changes = {"joined": rerun.joined, "left": rerun.left} if rerun else {}

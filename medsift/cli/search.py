@@ -61,7 +61,7 @@ def search(
         )
         if output:
             asked = lines[-1].query.text if lines else query or f"like {like}"
-            index.audit.record_export(f"search: {asked}", [hit.id for hit in results])
+            index.audit.record_locally("export", f"search: {asked}", [hit.id for hit in results])
             results.export(output)
             note(f"Wrote {counted(len(results), 'hit')} to {output}.")
         if as_json:

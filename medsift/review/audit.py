@@ -36,13 +36,13 @@ class Audit:
         listed = json.dumps([ids] if isinstance(ids, str) else list(ids))
         self._overlays.write("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", now(), user, action, detail, listed)
 
-    def record_export(self, detail: str, ids: Iterable[str]) -> None:
+    def record_locally(self, action: str, detail: str = "", ids: Iterable[str] = ()) -> None:
         """Under the name of the operating system's user."""
         try:
             user = getpass.getuser()
         except (KeyError, OSError):  # as in a container, whose user may have only a number
             user = str(os.getuid())
-        self.record(f"os:{user}", "export", detail, ids)
+        self.record(f"os:{user}", action, detail, ids)
 
     def entries(
         self,

@@ -32,15 +32,18 @@ def understanding(search: Search) -> list[str]:
 
 
 def reasons(search: Search, document: int, stored: StoredText) -> list[str]:
-    sources, is_note, lines = search.sources(), stored.document.kind == "note", []
-    unaffirmed = UNAFFIRMED_WORD[stored.contexts] & is_note
-    for label, keys in (("words", stored.term_keys[~unaffirmed]), ("not affirmed", stored.term_keys[unaffirmed])):
-        if held := [form for form, group in sources.get("words", {}).items() if np.isin(group.keys, keys).any()]:
-            lines.append(f"{label}: {', '.join(held)}")
+    (words, concepts), is_note, lines = search.sought, stored.document.kind == "note", []
+    unaffirmed, keys = UNAFFIRMED_WORD[stored.contexts] & is_note, stored.term_keys
+    for label, own in (("words", keys[~unaffirmed]), ("not affirmed", keys[unaffirmed])):
+        if held := sorted({word for _, word in words.among(own)}):
+            lines.append(f"{label}: {', '.join(words.names[word] for word in held)}")
     mentions = stored.mentions[~(UNAFFIRMED_CONCEPT[stored.mentions["context"]] & is_note)]
-    for number, group in sources.get("concepts", {}).items():
-        found = mentions[np.isin(mentions["concept"], group.keys)]
-        for mention in found[np.sort(np.unique(found["concept"], return_index=True)[1])[:_MOST_EXAMPLES]]:
+    examples: dict[int, dict[int, int]] = {}  # for each concept asked, the first mention of each that was found
+    for place, asked in concepts.among(mentions["concept"]):
+        examples.setdefault(asked, {}).setdefault(mentions["concept"].item(place), place)
+    for asked, places in sorted(examples.items()):
+        number = concepts.names[asked]
+        for mention in mentions[list(places.values())[:_MOST_EXAMPLES]]:
             start, end = stored.offsets(mention["first"], mention["stop"])
             written = " ".join(stored.tokens.texts[stored.field_of(mention["first"])][start:end].split())
             lines.append(_relation(search.engine.snapshot.vocabulary, written, int(mention["concept"]), number))

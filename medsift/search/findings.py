@@ -62,10 +62,17 @@ def members(vocabulary: Vocabulary, concept: Concept) -> tuple[Array, Array]:
     numbers, distances = vocabulary.descendants(concept.number, concept.expansion != "hierarchy", concept.without)
     if concept.expansion == "none":
         # A narrower sense reports its descriptor, so it is not a descendant to the user.
-        own = vocabulary.concept(concept.number).id
-        same = [vocabulary.concept(number).id == own for number in numbers.tolist()]
+        senses = [concept.number]
+        for sense in senses:
+            senses += same_id(vocabulary, sense, vocabulary.children(sense, strict=True))
+        same = np.isin(numbers, senses)
         return numbers[same], distances[same]
     return numbers, distances
+
+
+def same_id(vocabulary: Vocabulary, number: int, others: list[int]) -> list[int]:
+    own = vocabulary.concept(number).id
+    return [other for other in others if vocabulary.concept(other).id == own]
 
 
 class Findings:

@@ -1,7 +1,6 @@
 """A search's answer. Only the ranking is done at once; text, snippets, reasons and the total wait until asked for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from itertools import repeat
 from typing import Any, overload
@@ -44,7 +43,7 @@ class Hit:
 
     @cached_property
     def excerpt(self) -> Excerpt:
-        return excerpt(self._stored, self._search.sources(), self._search.proven_spans(self._number))
+        return excerpt(self._stored, *self._search.sought, self._search.proven_spans(self._number))
 
     @property
     def snippet(self) -> str:
@@ -77,7 +76,7 @@ class Hit:
             "snippet": excerpt.text,
             "snippet_field": excerpt.field,
             "snippet_start": excerpt.start,
-            "highlights": [asdict(mark) | {"text": excerpt.text[mark.start : mark.end]} for mark in excerpt.highlights],
+            "highlights": [_highlight(mark, excerpt) for mark in excerpt.highlights],
             "related": self.related,
             "duplicates": list(self.duplicates),
             "document_id": document.id,
@@ -87,6 +86,11 @@ class Hit:
             "date": document.date and document.date.isoformat(),
             "type": document.type or None,
         } | ({"explanation": self.explanation} if explain else {})
+
+
+def _highlight(mark: Highlight, excerpt: Excerpt) -> dict[str, Any]:
+    # dataclasses.asdict would take longer than finding the snippet did.
+    return {name: getattr(mark, name) for name in mark.__slots__} | {"text": excerpt.text[mark.start : mark.end]}
 
 
 class Results(Sequence[Hit]):

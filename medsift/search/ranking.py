@@ -16,6 +16,7 @@ from medsift.search.proof import Proof
 from medsift.search.question import Question
 from medsift.search.rankers import Rankers
 from medsift.search.settings import Mode, Settings
+from medsift.search.sought import Sought
 from medsift.text.keys import term_keys
 
 
@@ -136,6 +137,12 @@ class Search:
             return self.question.reading.suggestion
         except QueryError:
             return None
+
+    @cached_property
+    def sought(self) -> tuple[Sought, Sought]:
+        """The words and the concepts to look for in each hit."""
+        sources = self.sources()
+        return Sought(sources.get("words", {})), Sought(sources.get("concepts", {}))
 
     def sources(self) -> Sources:
         """The words and the concepts that this mode matches by."""

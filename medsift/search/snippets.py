@@ -1,16 +1,19 @@
 """The part of a document that best shows why it was found, with the matches marked."""
 
+import bisect
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-
-import numpy as np
+from operator import attrgetter
+from typing import NamedTuple
 
 from medsift.annotator.annotations import HISTORICAL, OTHER_SUBJECT, STATUS_BITS, STATUSES, Status, Subject
 from medsift.arrays import Array
 from medsift.indexer.fields import TEXT_FIELDS, UNAFFIRMED_WORD
 from medsift.query.tree import Field
-from medsift.search.bm25f import Sources
+from medsift.search.sought import Sought
 from medsift.search.stored_text import StoredText
 
 _TOKENS, _LEAST_TOKENS, _LEAD = 40, 12, 10
@@ -40,74 +43,79 @@ class Excerpt:
     highlights: tuple[Highlight, ...]
 
 
-def excerpt(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> Excerpt:
+class _Match(NamedTuple):
+    first: int
+    stop: int
+    worth: float
+    asked: tuple[str, int]  # which word, concept or criterion of the question it answers
+
+
+def excerpt(stored: StoredText, words: Sought, concepts: Sought, proven: Sequence[Array]) -> Excerpt:
     """`proven` has the spans of each phrase or criterion that the document meets."""
     if not len(stored.tokens):
         return Excerpt("", "text", 0, ())
-    first, stop, worth, asked = _matches(stored, sources, proven)
-    low, high = _window(stored, _best_match(stored, first, worth, asked))
+    matches = _matches(stored, words, concepts, proven)
+    low, high = _window(stored, _best_match(stored, matches))
     start, text = stored.passage(low, high)
-    return Excerpt(text, TEXT_FIELDS[stored.field_of(low)], start, _highlights(stored, first, stop, low, high, start))
+    return Excerpt(text, TEXT_FIELDS[stored.field_of(low)], start, _highlights(stored, matches, low, high, start))
 
 
-def field_highlights(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> list[tuple[Highlight, ...]]:
+def field_highlights(
+    stored: StoredText, words: Sought, concepts: Sought, proven: Sequence[Array]
+) -> list[tuple[Highlight, ...]]:
     """Every match, for each of TEXT_FIELDS."""
-    first, stop, _, _ = _matches(stored, sources, proven)
-    return [_highlights(stored, first, stop, *field, 0) for field in pairwise(stored.tokens.text_tokens.tolist())]
+    matches = _matches(stored, words, concepts, proven)
+    return [_highlights(stored, matches, low, high, 0) for low, high in pairwise(stored.tokens.text_tokens.tolist())]
 
 
-def _highlights(
-    stored: StoredText, first: Array, stop: Array, low: int, high: int, origin: int
-) -> tuple[Highlight, ...]:
+def _highlights(stored: StoredText, matches: list[_Match], low: int, high: int, origin: int) -> tuple[Highlight, ...]:
     """The matches that start between two tokens. Of those that overlap, the first and longest."""
-    shown, contexts = np.flatnonzero((first >= low) & (first < high)), stored.contexts
     highlights: list[Highlight] = []
-    for at in shown[np.lexsort((-stop[shown], first[shown]))].tolist():
-        opens, closes = (offset - origin for offset in stored.offsets(first[at], min(stop[at], high)))
-        if not highlights or opens >= highlights[-1].end:
-            context = contexts.item(first[at]) if stored.document.kind == "note" else 0
+    for first, back in sorted({(match.first, -match.stop) for match in matches if low <= match.first < high}):
+        opens, closes = stored.offsets(first, min(-back, high))
+        if not highlights or opens - origin >= highlights[-1].end:
+            context = stored.contexts.item(first) if stored.document.kind == "note" else 0
             subject: Subject = "other" if context & OTHER_SUBJECT else "patient"
-            status = STATUSES[context & STATUS_BITS]
-            highlights.append(Highlight(opens, closes, status, subject, bool(context & HISTORICAL)))
+            status, historical = STATUSES[context & STATUS_BITS], bool(context & HISTORICAL)
+            highlights.append(Highlight(opens - origin, closes - origin, status, subject, historical))
     return tuple(highlights)
 
 
-def _matches(stored: StoredText, sources: Sources, proven: Sequence[Array]) -> tuple[Array, Array, Array, Array]:
-    """Each match's first and stop token, its worth, and which word or concept of the question it answers."""
-    found: list[tuple[int, int, float, int]] = []
-    asked, keys, before = 0, stored.term_keys, set[int]()
-    for form, group in sources.get("words", {}).items():
-        tokens = np.flatnonzero(np.isin(keys, group.keys)).tolist()
-        for token in tokens:
-            follows = token - 1 in before
-            if follows or form not in ("a", "i"):
-                found.append((token, token + 1, (_ONE_LETTER if len(form) == 1 else 1) + follows * _IN_PHRASE, asked))
-        asked, before = asked + 1, set(tokens)
-    for group in sources.get("concepts", {}).values():
-        mentions = stored.mentions[np.isin(stored.mentions["concept"], group.keys)]
-        found += [(first, stop, _CONCEPT, asked) for first, stop in mentions[["first", "stop"]].tolist()]
-        asked += 1
-    for place, spans in enumerate(proven, asked):
+def _matches(stored: StoredText, words: Sought, concepts: Sought, proven: Sequence[Array]) -> list[_Match]:
+    found, held = [], words.among(stored.term_keys)
+    pairs = set(held)
+    for token, word in held:
+        form, follows = words.names[word], (token - 1, word - 1) in pairs
+        if follows or form not in ("a", "i"):
+            worth = (_ONE_LETTER if len(form) == 1 else 1) + follows * _IN_PHRASE
+            found.append(_Match(token, token + 1, worth, ("word", word)))
+    firsts, stops = stored.mentions["first"], stored.mentions["stop"]
+    for mention, concept in concepts.among(stored.mentions["concept"]):
+        found.append(_Match(firsts.item(mention), stops.item(mention), _CONCEPT, ("concept", concept)))
+    for place, spans in enumerate(proven):
         edges = spans[["first", "stop"]].tolist()
-        found += [(first - stored.base, stop - stored.base, _PROVEN, place) for first, stop in edges]
-    table = np.array(found, np.float64).reshape(-1, 4)
-    first, stop, answers = table[:, [0, 1, 3]].astype(np.int64).T
-    unaffirmed = UNAFFIRMED_WORD[stored.contexts[first]] & (stored.document.kind == "note")
-    return first, stop, table[:, 2] * np.where(unaffirmed, _UNAFFIRMED, 1), answers
+        found += [_Match(first - stored.base, stop - stored.base, _PROVEN, ("proof", place)) for first, stop in edges]
+    if stored.document.kind != "note":
+        return found
+    unaffirmed = UNAFFIRMED_WORD[stored.contexts]
+    return [match._replace(worth=match.worth * _UNAFFIRMED) if unaffirmed[match.first] else match for match in found]
 
 
-def _best_match(stored: StoredText, first: Array, worth: Array, asked: Array) -> int:
+def _best_match(stored: StoredText, matches: list[_Match]) -> int:
     """The strongest match of the sentence that answers most of the question. The title is shown anyway."""
-    title_stop = int(stored.tokens.text_tokens[1])
+    title_stop = stored.tokens.text_tokens.item(1)
     has_body = title_stop < len(stored.tokens)
-    if not len(first) or (has_body and first.max() < title_stop):
+    if not matches or (has_body and max(matches).first < title_stop):
         return title_stop if has_body else 0
-    sentence = np.searchsorted(stored.sentences, first, "right")
-    pairs, pair = np.unique(sentence * (asked.max() + 1) + asked, return_inverse=True)
-    best_of_pair = np.zeros(len(pairs))
-    np.maximum.at(best_of_pair, pair, worth * np.where(first < title_stop, _IN_TITLE, 1))
-    best = sentence == np.bincount(pairs // (asked.max() + 1), best_of_pair).argmax()
-    return int(first[best][np.lexsort((first[best], -worth[best]))[0]])
+    starts, by_sentence = stored.sentences.tolist(), defaultdict(list)
+    for match in sorted(matches):
+        by_sentence[bisect.bisect(starts, match.first)].append(match)
+
+    def worth(own: list[_Match]) -> float:
+        best_of_each = {match.asked: match.worth for match in sorted(own, key=attrgetter("worth"))}
+        return math.fsum(best_of_each.values()) * (_IN_TITLE if own[0].first < title_stop else 1)
+
+    return max(max(by_sentence.values(), key=worth), key=attrgetter("worth")).first
 
 
 def _window(stored: StoredText, token: int) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """A stored document's text beside what its segment knows of each token."""
 
+import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,14 +48,14 @@ class StoredText:
         return self.segment.words.keys[self.segment.form_row[forms]]
 
     def field_of(self, token: int) -> int:
-        return int(np.searchsorted(self.tokens.text_tokens, token, "right")) - 1
+        return bisect.bisect(self.tokens.text_tokens.tolist(), token) - 1
 
     def sentences_around(self, first: int, stop: int) -> tuple[int, int]:
-        opening, closing = np.searchsorted(self.sentences, (first, stop - 1), "right")
-        return int(self.sentences[opening - 1]), int(self.sentences[closing])
+        starts = self.sentences.data
+        return starts[bisect.bisect(starts, first) - 1], starts[bisect.bisect(starts, stop - 1)]
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
-        return int(self.tokens.start[first]), int(self.tokens.end[stop - 1])
+        return self.tokens.start.item(first), self.tokens.end.item(stop - 1)
 
     def passage(self, first: int, stop: int) -> tuple[int, str]:
         """Where these tokens start in their field, and their text with the punctuation that closes it."""

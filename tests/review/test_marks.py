@@ -80,4 +80,4 @@ def test_the_audit_trail_is_append_only(index_of):
     assert b"'=1+1" in index.audit.to_csv()
     for statement in ("DELETE FROM audit", "UPDATE audit SET user = 'eve'"):
         with pytest.raises(sqlite3.IntegrityError):
-            sqlite3.connect(index.path / "review.sqlite").execute(statement)
+            sqlite3.connect(index.path / "review.sqlite", isolation_level=None).execute(statement)
