@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from medsift.annotator.lexicon import Mode, is_acronym
-from medsift.annotator.names import HEADING_PRIORITY, OWN_PRIORITY, TRUSTED_PRIORITY, Names
+from medsift.annotator.names import A_KIND_OF, HEADING_PRIORITY, OWN_PRIORITY, TRUSTED_PRIORITY, Names
 from medsift.annotator.phrases import look_up, phrase_table, word_code
 from medsift.annotator.rules import Line, Rules
 from medsift.annotator.senses import (
@@ -38,6 +38,7 @@ class _Sense:
     concept: int
     default_in: int
     clues: dict[int, int]  # a word's code -> where it must stand
+    is_narrower: bool = False
 
 
 def _sense(line: Line, names: Names) -> tuple[list[str], _Sense | None]:
@@ -52,7 +53,9 @@ def _sense(line: Line, names: Names) -> tuple[list[str], _Sense | None]:
             clues[code] = clues.get(code, 0) | _PLACES.get(clue[0], IN_SENTENCE)
     default_in = _DEFAULT_IN[line.group] if not clues or "*" in listed else IN_QUESTION * ("?" in listed)
     concept = names.resolve(line, target)
-    return line.phrases(spellings), None if concept is None else _Sense(concept, default_in, clues)
+    return line.phrases(spellings), None if concept is None else _Sense(
+        concept, default_in, clues, target.startswith(A_KIND_OF)
+    )
 
 
 def compile_senses(rules: Rules, names: Names) -> tuple[dict[str, Array], dict[str, dict[str, int]]]:
@@ -69,22 +72,22 @@ def compile_senses(rules: Rules, names: Names) -> tuple[dict[str, Array], dict[s
         for spelling, (concept, priority) in names.acronyms.items()
         if spelling not in listed
     }
-    rows: list[tuple[int, int, int, bool, bool]] = []
+    rows: list[tuple[int, int, int, bool, bool, bool]] = []
     clues: dict[tuple[int, int], int] = {}
     starts: dict[str, int] = {}
     for spelling, senses in (listed | borrowed).items():
         starts[spelling] = len(rows)
-        is_word = is_acronym(spelling) and fold(spelling) in names.english
+        is_word = is_acronym(spelling) and names.frequency(spelling) > 0
         for sense in senses:
             places = set(sense.clues.values())
             reach = max(
                 (TEXT_REACH if p & IN_TEXT else SENTENCE_REACH if p & IN_SENTENCE else 1 for p in places), default=0
             )
             clues |= {(len(rows) + 1, code): place for code, place in sense.clues.items()}
-            rows.append((sense.concept, sense.default_in, reach, is_word, sense is senses[-1]))
+            rows.append((sense.concept, sense.default_in, reach, is_word, sense.is_narrower, sense is senses[-1]))
     entries: dict[str, dict[str, int]] = {"written": {}, "article": {}, "note": {}, "question": {}}
     for spelling in (*(spelling for spelling, [sense] in borrowed.items() if sense.default_in), *listed):
-        for table in _tables(spelling, names.english.get(fold(spelling), 0), spelling in listed):
+        for table in _tables(spelling, names.frequency(spelling), spelling in listed):
             entries[table][spelling if table == "written" else fold(spelling)] = starts[spelling]
     arrays = {
         "senses": np.array(rows, SENSE),
@@ -102,7 +105,7 @@ def _trust(spelling: str, priority: int, names: Names) -> int:
         return 0
     if priority == OWN_PRIORITY:
         return IN_NOTE | IN_QUESTION
-    return _EVERYWHERE if priority <= HEADING_PRIORITY and fold(spelling) not in names.english else IN_QUESTION
+    return _EVERYWHERE if priority <= HEADING_PRIORITY and not names.frequency(spelling) else IN_QUESTION
 
 
 def _tables(spelling: str, frequency: int, is_listed: bool) -> list[str]:

@@ -100,7 +100,7 @@ class Annotator:
         arrays, spellings, kinds = self._arrays, self._spellings[mode], self._arrays["kinds"]
         stream = stream_of(tokens, spellings.of([*tokens.surfaces, *SHORTHAND]))
         mark_sentences(stream)
-        found = find_names(stream, arrays["names"])
+        found = find_names(stream, arrays["names"], mode == "question")
         senses = (arrays["senses"], arrays["senses.clues"], _MODE_BITS[mode])
         choose_senses(stream, tokens.characters, tokens.text_tokens, found, *senses)
         named = settle(stream, found, kinds)

@@ -23,7 +23,10 @@ from medsift.ontology.cache import cache_folder
 from medsift.ontology.vocabulary import TYPES, Vocabulary
 from medsift.text.forms import fold
 
-VERSION = 1  # of the file's layout: an index keeps its annotator, and a later release may have to refuse it
+VERSION = 2  # of the file's layout: an index keeps its annotator, and a later release may have to refuse it
+
+# Read on import, so that a process that outlives an upgrade does not file its old work under the new code's key.
+_CODE = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).digest()
 
 _LONG_WORD = 8
 _REPAIRED = [TYPES.index(name) for name in ("problem", "chemical", "procedure", "anatomy")]
@@ -31,8 +34,7 @@ _REPAIRED = [TYPES.index(name) for name in ("problem", "chemical", "procedure", 
 
 def compiled_path(vocabulary: Vocabulary, rules: Rules) -> Path:
     """The file in the cache, compiled first if it is not there."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    key = hashlib.sha256(f"{vocabulary.fingerprint} {rules.digest()}".encode() + code).hexdigest()[:16]
+    key = hashlib.sha256(f"{vocabulary.fingerprint} {rules.digest()}".encode() + _CODE).hexdigest()[:16]
     path = cache_folder() / f"annotator-{key}.arrays"
     if not path.exists():
         with FileLock(path.with_suffix(".lock")):

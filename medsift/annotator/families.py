@@ -74,7 +74,7 @@ def description_table(rules: Rules, names: Names, classes: Mapping[str, int], si
         head = qualities[-1]
         if root(head) not in heads or (len(qualities) == len(ordered) and head not in problems):
             continue
-        values.setdefault(sum(map(code, roots)) % 2**64, concept)
+        values.setdefault(sum(map(code, roots)) % 2**64, names.value(keys, concept))
         for word in roots:
             roles[word] = roles.get(word, 0) | (HEAD if word == root(head) else PARTNER)
     values |= {code(word): role for word, role in roles.items()}

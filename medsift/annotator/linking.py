@@ -32,8 +32,10 @@ FOUND = np.dtype(
     ),
 )
 
-# A value in the table of names is (concept + 1) * 2, plus INVERTED for a name like "Hypertension, Renal".
-INVERTED = 1
+# A value in the table of names is (concept + 1) * FLAGS, plus these bits.
+INVERTED = 1  # a name like "Hypertension, Renal"
+NARROWER = 2  # only a kind of its concept: a note that says it has the concept, but a question asks for less
+FLAGS = 4
 UNDECIDED = -2  # as a concept: the word has senses, or may be an acronym that the text defines
 LONGEST_NAME = 12
 
@@ -75,7 +77,7 @@ def _is_whole(stream: Array, first: int, stop: int, value: int, crossed_comma: b
 
 
 @kernel
-def find_names(stream: Array, names: Array) -> Array:
+def find_names(stream: Array, names: Array, is_question: bool) -> Array:
     """In order of their first tokens, and longest first."""
     found, count = np.empty(len(stream) // 3 + LONGEST_NAME + 1, FOUND), 0
     for first in range(len(stream) - 1):
@@ -98,8 +100,12 @@ def find_names(stream: Array, names: Array) -> Array:
                 crossed_comma |= gap & COMMA != 0 and gap & SPACE != 0
             code = extend(code, stream[at].key)
             value = look_up(names, code)
-            if value >= 0 and _is_whole(stream, first, at + 1, value, crossed_comma):
-                put(found, count, first, at + 1, (value >> 1) - 1, first)
+            if (
+                value >= 0
+                and not (is_question and value & NARROWER)
+                and _is_whole(stream, first, at + 1, value, crossed_comma)
+            ):
+                put(found, count, first, at + 1, value // FLAGS - 1, first)
                 count += 1
             elif at == first and undecided:
                 put(found, count, first, at + 1, UNDECIDED, first)

@@ -11,8 +11,8 @@ import numpy as np
 
 from medsift.annotator.annotations import NO_CONCEPT
 from medsift.annotator.lexicon import is_acronym
-from medsift.annotator.linking import INVERTED, LONGEST_NAME
-from medsift.annotator.morphology import Morphology
+from medsift.annotator.linking import FLAGS, INVERTED, LONGEST_NAME, NARROWER
+from medsift.annotator.morphology import Morphology, singular
 from medsift.annotator.phrases import phrase_table, word_code
 from medsift.annotator.rules import BUILTIN, Line, Rules
 from medsift.arrays import Array
@@ -25,6 +25,7 @@ Keys = tuple[str, ...]
 
 OWN_PRIORITY, HEADING_PRIORITY, TRUSTED_PRIORITY = 0, 1, 3
 LONGEST_SHORT_ACRONYM = 4
+A_KIND_OF = "a kind of "
 RARE_WORD = 60  # a frequency in the English word list
 _PROBLEM, _CHEMICAL, _PROTEIN, _OTHER = map(TYPES.index, ("problem", "chemical", "protein", "other"))
 _PREFIXES = ("non", "anti", "post", "pre", "intra", "peri", "hyper", "hypo", "neuro", "gastro", "cardio")
@@ -43,6 +44,7 @@ class Names:
     concepts: dict[Keys, int] = field(default_factory=dict)
     inverted: dict[Keys, int] = field(default_factory=dict)
     acronyms: dict[str, tuple[int, int]] = field(default_factory=dict)  # spelling -> concept, priority
+    narrower: set[Keys] = field(default_factory=set)
     unresolved: list[str] = field(default_factory=list)
 
     @classmethod
@@ -52,13 +54,20 @@ class Names:
         for line in rules.lines("names"):
             phrases, target = line.cells(2, 2)
             if (concept := names.resolve(line, target)) is not None:
-                names.concepts.update(dict.fromkeys(map(morphology.keys, line.phrases(phrases)), concept))
+                added = dict.fromkeys(map(morphology.keys, line.phrases(phrases)), concept)
+                if target.startswith(A_KIND_OF):
+                    added = {
+                        keys: concept for keys in added if keys not in names.concepts
+                    }  # a name of its own is better
+                    names.narrower.update(added)
+                names.concepts.update(added)
         names._add_adjectives(rules)
         names._drop_drug_allergies()
         return names
 
     def resolve(self, line: Line, target: str) -> int | None:
         """The concept that a rule names by its id or by a name; NO_CONCEPT for "-"."""
+        target = target.removeprefix(A_KIND_OF)
         if target == "-":
             return NO_CONCEPT
         concept = self.vocabulary.number(target) if ":" in target else self.concepts.get(self.morphology.keys(target))
@@ -68,10 +77,18 @@ class Names:
             self.unresolved.append(target)  # another vocabulary may well lack what our own rules name
         return concept
 
+    def value(self, keys: Keys, concept: int) -> int:
+        return (concept + 1) * FLAGS + NARROWER * (keys in self.narrower)
+
+    def frequency(self, word: str) -> int:
+        """How common a word is in English; 0 if it is none. The list lacks many plurals."""
+        form = fold(word)
+        return self.english.get(form) or (self.english.get(singular(form), 0) if len(form) > 3 else 0)
+
     def table(self) -> Array:
         code = cache(word_code)
-        values = {keys: (concept + 1) * 2 + INVERTED for keys, concept in self.inverted.items()}
-        values |= {keys: (concept + 1) * 2 for keys, concept in self.concepts.items()}
+        values = {keys: self.value(keys, concept) + INVERTED for keys, concept in self.inverted.items()}
+        values |= {keys: self.value(keys, concept) for keys, concept in self.concepts.items()}
         return phrase_table([list(map(code, keys)) for keys in values], values.values())
 
     def _add_vocabulary(self) -> None:
@@ -90,7 +107,7 @@ class Names:
                 name = turned[at]
             self.concepts.setdefault(name, concept)
             for variant in _variants(spelled[at], name):
-                if len(variant) > 1 or self.english.get(variant[0], 0) <= RARE_WORD or priorities_[at] == OWN_PRIORITY:
+                if len(variant) > 1 or self.frequency(variant[0]) <= RARE_WORD or priorities_[at] == OWN_PRIORITY:
                     variants.setdefault(variant, concept)
         self.concepts = variants | self.concepts
 
@@ -106,13 +123,13 @@ class Names:
             is_code = max(map(len, keys)) <= LONGEST_SHORT_ACRONYM and not re.search("[a-z]{3}", name)
             is_symbol = len(keys[0]) > 2 or (len(keys[0]) == 2 and self.vocabulary.types[concept] == _PROTEIN)  # IL-6
             return priority <= HEADING_PRIORITY or not is_code or (priority <= TRUSTED_PRIORITY and is_symbol)
-        is_english = name.lower() in self.english
+        is_english = self.frequency(name) > 0
         if is_acronym(name) and (len(name.removesuffix("s")) <= LONGEST_SHORT_ACRONYM or is_english):
             self.acronyms.setdefault(name.removesuffix("s"), (concept, priority))
             return False
         if len(keys[0]) < 3 or keys[0].isdigit():
             return False
-        if priority > TRUSTED_PRIORITY and (len(keys[0]) <= 4 or self.english.get(name.lower(), 0) > RARE_WORD):
+        if priority > TRUSTED_PRIORITY and (len(keys[0]) <= 4 or self.frequency(name) > RARE_WORD):
             # Synonyms hold acronyms in small letters ("soft", "gave") and fragments ("combined", "pancreatic").
             return keys[0] in self.morphology.keys(self.vocabulary.concept(concept).name)
         if is_english and self.vocabulary.types[concept] == _OTHER and priority != OWN_PRIORITY:

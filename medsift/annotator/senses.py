@@ -20,6 +20,7 @@ SENSE = np.dtype(
             ("default_in", np.uint8),  # bits of the modes in which it needs no evidence
             ("reach", np.uint8),  # how many tokens away a clue may be
             ("is_word", np.bool_),  # an English word too, so that capitals tell nothing in a line of capitals
+            ("is_narrower", np.bool_),  # only a kind of its concept, which a question therefore does not ask for
             ("last", np.bool_),
         ],
     )
@@ -137,7 +138,7 @@ def _choose(stream: Array, at: int, senses: Array, clues: Array, named: Array, m
         if row.default_in & mode:
             score = max(score, 1)
         if score > best:
-            best, concept = score, row.concept
+            best, concept = score, NO_CONCEPT if mode == IN_QUESTION and row.is_narrower else row.concept
         if row.last:
             return concept
         sense += 1
