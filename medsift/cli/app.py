@@ -6,6 +6,7 @@ import sys
 import typer
 
 from medsift.cli.annotate import annotate
+from medsift.cli.audit import audit
 from medsift.cli.check import check
 from medsift.cli.cohort import cohort
 from medsift.cli.delete import delete
@@ -18,6 +19,8 @@ from medsift.cli.ontology import ontology
 from medsift.cli.output import note
 from medsift.cli.run import run
 from medsift.cli.search import search
+from medsift.cli.serve import serve
+from medsift.cli.user import user
 from medsift.errors import MedsiftError, UsageError
 
 app = typer.Typer(
@@ -27,10 +30,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, and so patients' text
 )
-for command in (demo, index, info, search, cohort, run, annotate, export, delete, check):
+for command in (demo, index, info, search, cohort, serve, audit, run, annotate, export, delete, check):
     app.command()(command)
 app.command("eval")(evaluate)
 app.add_typer(ontology, name="ontology")
+app.add_typer(user, name="user")
 
 
 def main() -> None:
