@@ -65,8 +65,8 @@ def cohort(
             else index.cohort(asked, unit=unit, include_possible=include_possible, exclude=exclude or ())
         )
         if output:
-            index.audit.record_locally("export", f"cohort{' with evidence' * evidence}: {found.reading}", found.ids)
             found.export(output, evidence, study_ids)
+            index.audit.record_locally("export", f"cohort{' with evidence' * evidence}: {found.reading}", found.ids)
         if as_json:
             changes = {"joined": rerun.joined, "left": rerun.left} if rerun else {}
             print_json(
@@ -82,9 +82,10 @@ def cohort(
             show_attrition(found)
             if not output:
                 show_members(found, evidence)
-            if rerun:
-                for change, who in (("Joined", rerun.joined), ("Left", rerun.left)):
-                    print(f"{change} since {rerun.definition.saved_at[:10]}: {one_line(', '.join(who)) or 'nobody'}")
+        if rerun and not as_json:
+            for change, who in (("Joined", rerun.joined), ("Left", rerun.left)):
+                line = f"{change} since {rerun.definition.saved_at[:10]}: {', '.join(who) or 'nobody'}"
+                (note if ids else print)(one_line(line))
         if output:
             note(f"Wrote {counted(len(found), found.unit)} to {output}.")
         if save is not None:
@@ -93,6 +94,9 @@ def cohort(
 
 
 def _list_saved(index: "Index") -> None:
-    for saved in index.saved_cohorts():
+    definitions = index.saved_cohorts()
+    if not definitions:
+        note("No cohort is saved yet; add --save NAME to a command.")
+    for saved in definitions:
         columns = (saved.name, saved.saved_at, counted(len(saved.ids), saved.unit), saved.reading)
         print("\t".join(map(one_line, columns)))

@@ -15,6 +15,9 @@ def show_reading(cohort: "Cohort", say: Callable[[str], None]) -> None:
         say(one_line(f"Did you mean: {cohort.suggestion}"))
     for remark in cohort.notes:
         say(one_line(f"Note: {remark}"))
+    for name, count in cohort.with_excepted.items():
+        admitted = f"{counted(count, cohort.unit)} with {name} got in by another mention"
+        say(one_line(f"Note: {admitted}; to leave them out, use NOT."))
 
 
 def show_attrition(cohort: "Cohort") -> None:
@@ -30,6 +33,10 @@ def show_attrition(cohort: "Cohort") -> None:
         for concept in criterion.admitted:
             print(f"{concept.count:>9,}  {concept.name} ({concept.key}); {concept.alone:,} by this alone")
     print(f"\n{counted(len(cohort), cohort.unit)}")
+    summary = cohort.demographics
+    for name, counts in (("Sex", summary.sex), ("Age", summary.ages)):
+        if counts["unknown"] < len(cohort):
+            print(f"{name}: {', '.join(f'{label} ({count:,})' for label, count in counts.items() if count)}")
 
 
 def show_members(cohort: "Cohort", every_sentence: bool) -> None:

@@ -61,8 +61,8 @@ def search(
         )
         if output:
             asked = lines[-1].query.text if lines else query or f"like {like}"
-            index.audit.record_locally("export", f"search: {asked}", [hit.id for hit in results])
             results.export(output)
+            index.audit.record_locally("export", f"search: {asked}", [hit.id for hit in results])
             note(f"Wrote {counted(len(results), 'hit')} to {output}.")
         if as_json:
             extras = {"strategy": lines, "facets": facets and results.facets()}
@@ -74,7 +74,7 @@ def search(
         if not output:
             show_results(results, unit, explain)
         for facet in results.facets() if facets else ():
-            print(one_line(f"{facet.name}: {'; '.join(f'{value.label} {value.count:,}' for value in facet.values)}"))
+            print(one_line(f"{facet.name}: {'; '.join(f'{value.label} ({value.count:,})' for value in facet.values)}"))
 
 
 def check_one(query: str | None, strategy: Path | None, name: str) -> None:

@@ -22,10 +22,11 @@ from medsift.errors import MedsiftError
 from medsift.indexer.analysis import SEXES
 from medsift.query.printing import to_text
 from medsift.query.reading import Reading
-from medsift.query.tree import And, Node, Unit
+from medsift.query.tree import And, Concept, Node, Unit
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
 from medsift.search.matching import Scope
+from medsift.search.question import sought
 from medsift.search.ranking import qualifying
 
 
@@ -115,6 +116,16 @@ class Cohort:
             steps.append(Step(criterion.text, remaining, failed, unknown, states))
             before = held
         return steps
+
+    @cached_property
+    def with_excepted(self) -> dict[str, int]:
+        """For each subtype that was left out, the members who have it all the same, admitted by another mention."""
+        numbers = {number for leaf in sought(self.tree) if isinstance(leaf, Concept) for number in leaf.without}
+        vocabulary, counts = self._engine.snapshot.vocabulary, {}
+        for number in sorted(numbers):
+            if count := int(np.count_nonzero(self._held & self._matcher.holds(Concept(number), self._scope))):
+                counts[vocabulary.concept(number).name] = count
+        return counts
 
     @cached_property
     def _qualifies(self) -> Array:

@@ -21,6 +21,7 @@ def cohort_report(cohort: "Cohort", evidence: bool = False) -> dict[str, Any]:
         "reading": cohort.reading,
         "notes": list(cohort.notes),
         "suggestion": cohort.suggestion,
+        "with_excepted": cohort.with_excepted,
         "demographics": asdict(cohort.demographics),
         "attrition": [asdict(step) | {"admitted": list(map(asdict, criterion.admitted))} for step, criterion in steps],
         "members": [member_report(member, evidence) for member in cohort],

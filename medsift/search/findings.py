@@ -22,11 +22,21 @@ from medsift.indexer.fields import CODES, MAJOR_TOPIC, TEXT_FIELDS
 from medsift.indexer.segment import Segment
 from medsift.indexer.snapshot import Snapshot
 from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.shapes import children
 from medsift.query.tags import MAJOR_FIELDS
 from medsift.query.tree import Concept, Field, Near, Node, Or, Phrase, Value, Where
 from medsift.search.filters import COMPARISONS
 from medsift.search.proximity import near
-from medsift.search.spans import concept_spans, joined, phrase_spans, value_spans
+from medsift.search.spans import (
+    concept_rows,
+    concept_spans,
+    holding,
+    holding_words,
+    joined,
+    phrase_spans,
+    value_spans,
+    word_forms,
+)
 from medsift.search.strikes import Struck
 
 # "Chest pain on exertion" is conditional, and the patient does have it.
@@ -78,8 +88,9 @@ def same_id(vocabulary: Vocabulary, number: int, others: list[int]) -> list[int]
 class Findings:
     """Remembers what it has found, so it serves one query. Nodes are told apart by identity."""
 
-    def __init__(self, snapshot: Snapshot, struck: Struck) -> None:
-        self._snapshot, self._struck = snapshot, struck
+    def __init__(self, snapshot: Snapshot, struck: Struck, among: Array | None = None) -> None:
+        """With `among`, a mask of one segment's live documents, it looks only in those."""
+        self._snapshot, self._struck, self._among = snapshot, struck, among
         self._found: dict[tuple[int, int, Demands | None], tuple[Node, Array]] = {}
 
     def spans(self, node: Node, segment: Segment, demands: Demands) -> Array:
@@ -104,18 +115,32 @@ class Findings:
         return self._found[key][1]
 
     def _find(self, node: Node, segment: Segment) -> Array:
+        among = segment.live if self._among is None else self._among
         match node:
             case Phrase():
-                return phrase_spans(segment, node.words)
+                return phrase_spans(segment, node.words, among)
             case Concept():
-                return concept_spans(segment, members(self._snapshot.vocabulary, node)[0])
+                return concept_spans(segment, members(self._snapshot.vocabulary, node)[0], among)
             case Value():
                 compared = COMPARISONS[node.comparison](segment.values["value"], np.float32(node.amount))
                 return value_spans(segment, compared & (segment.values["concept"] == node.number))
             case Near():
-                parts = (self._part_of_near(part, segment) for part in node.parts)
+                inner = Findings(self._snapshot, self._struck, among & self._possible(node, segment))
+                parts = (inner._part_of_near(part, segment) for part in node.parts)
                 return reduce(lambda left, right: near(segment, left, right, node), parts)
         raise QueryError("only words, concepts and values, or an OR of them, can be near each other; use AND")
+
+    def _possible(self, node: Node, segment: Segment) -> Array:
+        """A mask of the documents that the postings allow, so that a common word is not sought in all the others."""
+        match node:
+            case Phrase():
+                return holding_words(segment, [word_forms(segment, word) for word in node.words])
+            case Concept():
+                return holding(segment.concepts, concept_rows(segment, members(self._snapshot.vocabulary, node)[0]))
+            case Near() | Where() | Or():
+                either = np.logical_or if isinstance(node, Or) else np.logical_and
+                return reduce(either, (self._possible(part, segment) for part in children(node)))
+        return segment.live
 
     def _part_of_near(self, part: Node, segment: Segment) -> Array:
         spans = self.spans(part, segment, _NO_DEMANDS)

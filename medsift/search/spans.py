@@ -58,14 +58,25 @@ def word_forms(segment: Segment, word: str) -> Array:
     return np.flatnonzero(segment.form_row == find_rows(segment.words.keys, term_keys([word])).item())
 
 
-def phrase_spans(segment: Segment, words: Sequence[str]) -> Array:
+def holding_words(segment: Segment, forms: Sequence[Array]) -> Array:
+    """A mask of the live documents that hold, anywhere, one of each word's forms."""
+    held: Array = segment.live.copy()
+    for own in forms:
+        held &= holding(segment.words, np.unique(segment.form_row[own]).astype(np.int64))
+    return held
+
+
+def concept_rows(segment: Segment, numbers: Array) -> Array:
+    rows = find_rows(segment.concepts.keys, numbers.astype(np.int64))
+    return rows.compress(rows >= 0)
+
+
+def phrase_spans(segment: Segment, words: Sequence[str], among: Array) -> Array:
+    forms = [word_forms(segment, word) for word in words]
     accepted = np.zeros((len(words), len(segment.forms)), bool)
-    candidates = segment.live.copy()
-    for place, word in enumerate(words):
-        forms = word_forms(segment, word)
-        accepted[place, forms] = True
-        candidates &= holding(segment.words, np.unique(segment.form_row[forms]).astype(np.int64))
-    documents = np.flatnonzero(candidates)
+    for place, own in enumerate(forms):
+        accepted[place, own] = True
+    documents = np.flatnonzero(holding_words(segment, forms) & among)
     if not len(documents) or not words:
         return NO_SPANS
     first = _phrase_starts(segment.form, segment.field_tokens, documents, accepted)
@@ -78,14 +89,13 @@ def phrase_spans(segment: Segment, words: Sequence[str]) -> Array:
     return _spans(segment, first, first + len(words), NO_CONCEPT, context)
 
 
-def concept_spans(segment: Segment, numbers: Array) -> Array:
-    rows = find_rows(segment.concepts.keys, numbers.astype(np.int64))
-    rows = rows[rows >= 0]
+def concept_spans(segment: Segment, numbers: Array, among: Array) -> Array:
+    rows = concept_rows(segment, numbers)
     if not len(rows):
         return NO_SPANS
     wanted = np.zeros(segment.concepts.keys[-1] + 1, bool)
     wanted[segment.concepts.keys[rows]] = True
-    documents = np.flatnonzero(holding(segment.concepts, rows) & segment.live)
+    documents = np.flatnonzero(holding(segment.concepts, rows) & among)
     return _mentions_of(segment.mentions, segment.document_mentions, documents, wanted)
 
 
@@ -144,8 +154,8 @@ def _mentions_of(mentions: Array, document_mentions: Array, documents: Array, wa
     count = 0
     for document in documents:
         for place in range(document_mentions[document], document_mentions[document + 1]):
-            mention = mentions[place]
-            if wanted[mention["concept"]] and not mention["nested"]:
+            mention = mentions[np.uint64(place)]
+            if wanted[np.uint32(mention["concept"])] and not mention["nested"]:
                 span = spans[count]
                 span["document"], span["first"], span["stop"] = document, mention["first"], mention["stop"]
                 span["concept"], span["context"], span["side"] = mention["concept"], mention["context"], mention["side"]

@@ -203,3 +203,10 @@ def test_a_saved_cohort_shows_who_joined_and_left(index_of):
     assert (rerun.joined, rerun.left) == (["joins"], ["leaves"])
     assert "MESH:C522181" in rerun.definition.expansion["MESH:D000925"]
     assert rerun.definition.versions["medsift"]
+
+
+def test_members_who_have_a_subtype_that_was_left_out_are_pointed_out(index_of, medsift_cli):
+    index = index_of("Type 1 diabetes. Her diabetes is stable.", "Type 1 diabetes.", "Type 2 diabetes.")
+    outcome = medsift_cli("cohort", index.path, "diabetes", "--exclude", "type 1 diabetes", "--ids")
+    assert outcome.out.split() == ["0", "2"]
+    assert "1 patient with Diabetes Mellitus, Type 1 got in by another mention" in outcome.err
