@@ -23,7 +23,7 @@ _DAMAGED = "the workbook is damaged, locked or in an older format; save it as .x
 _PADDED = re.compile(r"0[0 -]*0")  # 00000 or 000-00-0000
 _DAY_NUMBER = re.compile(r"\d{5}(\.\d+)?")
 _EXACT_DIGITS = 15
-_LONGEST_CELL = 32_767
+_LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576
 
 
 def recognises(source: Source, head: str, options: Options) -> bool:
@@ -88,6 +88,8 @@ def _cells(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
         with _guarded(source):
             line, row = next(rows, (0, ()))
             cells = [_shown(cell) for cell in row]
+        if line > _MOST_ROWS:  # the rows before a wrongly numbered one would be counted through
+            raise InputError(source.path, None, _DAMAGED)
         if not line:
             return
         if "".join(cells).strip():

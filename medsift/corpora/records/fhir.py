@@ -16,9 +16,10 @@ from medsift.corpora.rows import MAX_NESTING, TOO_DEEP, Options, content_id
 from medsift.corpora.source import Source
 from medsift.errors import InputError
 
-# A writer that sorts its keys puts a long attachment before the resourceType.
 _SIGNS = re.compile(
-    r'"resourceType"\s*:\s*"[A-Z]|"attachment"\s*:\s*\{\s*"contentType"|"(presentedForm|transactionTime|exportId)"\s*:'
+    r'"resourceType"\s*:\s*"[A-Z]'
+    r'|"content"\s*:\s*\[\s*\{\s*"attachment"|"presentedForm"\s*:'  # with sorted keys, a long attachment comes first
+    r'|"requiresAccessToken"\s*:|"exportId".{0,200}"eventId"'  # a bulk export's manifest and log
 )
 _BEST_FORMS = ("text/plain", "html", "xml", "rtf")
 

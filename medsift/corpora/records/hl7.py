@@ -1,6 +1,6 @@
 """HL7 v2 documents (MDM) and results (ORU). A feed tells of a report many times, and the last word on it stands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -80,10 +80,14 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 def read_together(sources: Sequence[Source], options: Options) -> Iterator[Change | InputError]:
     # Files are not always named in the order that they were sent.
     latest: dict[tuple[str, str], tuple[str, int]] = {}
+    parents = defaultdict[tuple[str, str], set[str]](set)  # only the first message about a replacement need name them
     for number, (_, report) in enumerate(_all_reports(sources)):
         if isinstance(report, _Report):
             key, sent = (report.id, report.patient_id), report.message.segments[0].get(7)[:14].partition("+")[0]
             latest[key] = max(latest.get(key, ("", 0)), (sent.partition("-")[0].ljust(14, "0"), number))
+            if report.event in _REPLACEMENTS:
+                parents[key].add(report.head.get(13))
+    outdated = Counter[Source]()
     standing = {number for _, number in latest.values()}
     for number, (source, report) in enumerate(_all_reports(sources)):
         if isinstance(report, str):
@@ -91,9 +95,11 @@ def read_together(sources: Sequence[Source], options: Options) -> Iterator[Chang
         elif isinstance(report, InputError):
             yield report
         elif number in standing:
-            yield from _change(source, report, options)
+            yield from _change(source, report, sorted(parents.get((report.id, report.patient_id), ())), options)
         else:
-            options.on_skipped(source.path, f"line {report.message.line}: a later message has the same report")
+            outdated[source] += 1
+    for source, count in outdated.items():
+        options.on_skipped(source.path, f"reports that a later message gives again: {count}")
 
 
 def _all_reports(sources: Sequence[Source]) -> Iterator[tuple[Source, _Report | InputError | str]]:
@@ -143,7 +149,7 @@ def _reports(message: Message) -> list[_Report]:
     return reports
 
 
-def _change(source: Source, report: _Report, options: Options) -> Iterator[Change | InputError]:
+def _change(source: Source, report: _Report, replaces: list[str], options: Options) -> Iterator[Change | InputError]:
     line = report.message.line
 
     def on_skipped(why: str) -> None:
@@ -153,8 +159,7 @@ def _change(source: Source, report: _Report, options: Options) -> Iterator[Chang
         yield Removal(report.id, str(source.path), line, report.patient_id)
         return
     try:
-        replaces = (report.head.get(13),) if report.event in _REPLACEMENTS else ()
-        yield note(source, line, _fields(report) | {"text": report_text(report.body, on_skipped)}, replaces)
+        yield note(source, line, _fields(report) | {"text": report_text(report.body, on_skipped)}, tuple(replaces))
     except NoTextError as error:
         on_skipped(str(error))
     except ValueError as error:

@@ -97,6 +97,7 @@ def test_the_last_message_sent_stands_and_a_bare_notice_erases_nothing(export):
 def test_replacements_addenda_and_cancellations(export):
     feed = mdm(obx("A")) + mdm(obx("B"), event="T06") + mdm(obx("C"), event="T06", id="d3", parent="d1")
     feed += mdm(obx("D"), event="T10", id="d4", parent="d0") + mdm(event="T11", id="d5")
+    feed += mdm(obx("D"), event="T04", id="d4")
     reading = export({"a.hl7": feed + mdm(obx("E"), event="T04", id="d6", available="CA")})
     replaced = [(record.document.text, record.replaces) for record in reading.records]
     assert replaced == [("A", ()), ("B", ()), ("C", ()), ("D", ("d0",))] and len(reading.texts) == 4

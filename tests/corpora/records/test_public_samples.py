@@ -34,7 +34,7 @@ def test_each_hl7_message_with_content_is_a_note(data):
     assert len(files) == 16
     for file in files:
         assert len(notes_in(file)) == (b"OBX|" in file.read_bytes()), file.name
-    # The five documents from one sender are one number, sent again and again.
+    # The six documents from one sender are one number, sent again and again.
     assert len(notes_in(data / "formats/hl7v2")) == 4
 
 
