@@ -72,7 +72,7 @@ def _read_code(vocabulary: Vocabulary, code: str) -> tuple[int, int | None, int,
     """The length of its text, its concept, and its mention's context and side."""
     heading = HEADING.fullmatch(code)
     if not heading:
-        return len(code), vocabulary.from_code(code), HISTORICAL * 0, 0
+        return len(code), vocabulary.from_code(code), HISTORICAL * vocabulary.is_history_code(code), 0
     concept = vocabulary.number(heading["id"]) if heading["id"] != "MESH:" else None
     if concept is None:
         concept = vocabulary.heading(heading["text"].partition("/")[0])

@@ -33,6 +33,8 @@ def _write(node: Node, vocabulary: Vocabulary) -> tuple[str, int]:
     match node:
         case Phrase(words):
             return f'"{" ".join(words)}"', _TAGGED
+        case Concept(constraint=constraint) if constraint:
+            return f"{quote(constraint)}[ecl]", _TAGGED
         case Concept(number, expansion, without):
             text = _concept(number, _EXPANSIONS[expansion], vocabulary)
             if not without:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 from medsift.annotator.annotator import Annotator
 from medsift.errors import QueryError
+from medsift.ontology.ecl import is_ecl
+from medsift.query.constraints import constraint_of
 from medsift.query.english import read_english
 from medsift.query.shapes import EVERYTHING
 from medsift.query.spelling import respelled
@@ -36,7 +38,10 @@ def read_query(text: str, annotator: Annotator, plain: bool = False) -> Reading:
         raise QueryError(f"a question may have {MAX_QUESTION:,} characters, and this has {len(text):,}; shorten it")
     notes: list[str] = []
     strict = not plain and is_strict(text)
-    if strict:
+    tree: Node
+    if strict and is_ecl(text):
+        tree = constraint_of(text, annotator.vocabulary)
+    elif strict:
         # lark takes longer to import than hundreds of plain questions take to read.
         from medsift.query.strict import read_strict
 

@@ -2,14 +2,16 @@
 
 import re
 
+from medsift.ontology.ecl import is_ecl
+
 QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*"'
 _CURLY = str.maketrans("\u201c\u201d\u201e\u201f\u2018\u2019", '""""\'\'')
 
 # Each branch starts with a fixed character, which lets the regex engine skip to the candidates.
-_HINT = re.compile(r":|\[|\*|<|>|=|~|AND|OR|NOT|NEAR|THEN|ADJ|EXCEPT|AFTER|BEFORE|WITHIN")
+_HINT = re.compile(r":|\[|\*|<|>|=|~|\^|\||AND|OR|NOT|NEAR|THEN|ADJ|EXCEPT|AFTER|BEFORE|WITHIN")
 
 _TAG = re.compile(
-    r"\[\s*(?:(?:concept|mh|mesh|majr|noexp|ti|title|tiab|ab|abstract|tw|text word|all|all fields|au|author|dp"
+    r"\[\s*(?:(?:concept|ecl|mh|mesh|majr|noexp|ti|title|tiab|ab|abstract|tw|text word|all|all fields|au|author|dp"
     r"|pdat|pt|la|ta|nm|sh|publication type|date - publication|mesh terms|mesh major topic|title/abstract|column"
     r"|journal|language|pmid|present|absent"
     r"|possible|conditional|hypothetical|allergy|family|historical|current|left|right|bilateral)\s*(?:[:,][^\[\]]*)?"
@@ -27,8 +29,8 @@ _MARK = re.compile(
     r"|\b(?:age|date)[<>=]+\S|\b(?i:mesh):[CDcd]\d|\b[A-Z][A-Z\d]{2,}:[A-Z]?\d{3}"
     r"|(?<![\w*])\w*[^\W\d]{3}\*(?![\d*])|\"~\d"
 )
-# These need the rest of the text to look like a query too: `albumin:creatinine ratio` does not.
-_COLUMN = re.compile(r"(?<![\w/:])[a-z]\w+:[\w\"*](?!\w*\s+(?:ratio|index|balance|analysis))")
+# These need the rest of the text to look like a query too: `albumin:creatinine ratio` and `o157:H7` do not.
+_COLUMN = re.compile(r"(?<![\w/:])[a-z](?!\d)\w+:[\w\"*](?!\w*\s+(?:ratio|index|balance|analysis))")
 _COMPARISON = re.compile(r"\s*[^\W\d][\w-]+(?: [\w-]+)?\s*[<>]?[<>=]\s*\S+\s*")
 _PROSE_WORD = re.compile(
     r"(?<!\S)(?:the|an|of|in|on|to|for|with|without|who|what|which|that|this|we|is|are|was|were|has|had|have|by)(?!\S)",
@@ -45,7 +47,7 @@ def straighten(text: str) -> str:
 
 def is_strict(text: str) -> bool:
     """Whether the text is meant as the query language, in which a mistake is an error and not just more words."""
-    return _HINT.search(text) is not None and _looks_strict(straighten(text))
+    return _HINT.search(text) is not None and (is_ecl(text) or _looks_strict(straighten(text)))
 
 
 def _looks_strict(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 from medsift.corpora.literature.spellings import table
 from medsift.errors import QueryError
 from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.constraints import constraint_of
 from medsift.query.filters import between, period
 from medsift.query.shapes import any_of, phrase_of
 from medsift.query.tree import Concept, Field, Filter, Near, Node, Or, Phrase, Where
@@ -14,7 +15,7 @@ from medsift.query.tree import Concept, Field, Filter, Near, Node, Or, Phrase, W
 
 @dataclass(frozen=True, slots=True)
 class Tag:
-    reads: Literal["words", "concept", "heading", "substance", "subheading", "column", "date"]
+    reads: Literal["words", "concept", "heading", "ecl", "substance", "subheading", "column", "date"]
     fields: frozenset[Field] | None = None
     expansion: Literal["subtypes", "hierarchy", "none"] = "none"
     column: str = ""
@@ -29,6 +30,7 @@ _TAGS = {
     "ab|abstract": Tag("words", frozenset({"abstract"})),
     "tiab|title/abstract": Tag("words", frozenset({"title", "abstract"})),
     "concept": Tag("concept", expansion="subtypes"),
+    "ecl": Tag("ecl"),
     "noexp": Tag("concept"),
     "mh|mesh|mesh terms": Tag("heading", expansion="hierarchy"),
     "majr|mesh major topic": Tag("heading", MAJOR_FIELDS, "hierarchy"),
@@ -82,6 +84,8 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
             if slash and tag.reads == "heading" and named(text, tag, vocabulary) is None and not text.endswith(")"):
                 return with_subheadings(tagged(heading, tag, vocabulary, notes), subheadings, notes)
             node = Concept(_concept(text, tag, vocabulary), tag.expansion)
+        case "ecl":
+            return constraint_of(text, vocabulary)
         case "substance":
             number = vocabulary.named(text)
             node = phrase_of(text) if number is None else Concept(number, "none")

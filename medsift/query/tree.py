@@ -24,6 +24,7 @@ class Concept:
     # True subtypes (the default), everything that MeSH files below it (`[mh]`, `exp`), or the concept alone.
     expansion: Literal["subtypes", "hierarchy", "none"] = "subtypes"
     without: frozenset[int] = frozenset()  # descendants left out, with what is reached only through them
+    constraint: str = ""  # SNOMED CT's ECL, which then says what is covered; `number` is one of those concepts
 
 
 @dataclass(frozen=True, slots=True)

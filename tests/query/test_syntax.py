@@ -52,6 +52,7 @@ def test_the_query_language_is_recognised(text):
         "mortality fell, p < 0.05",
         "p < 0.05",
         "[11C]PIB uptake",
+        "E. coli o157:H7",
         "[3H]thymidine",
         "PATIENTS WITH FEVER AND COUGH",
         "taken to the OR for appendectomy",
