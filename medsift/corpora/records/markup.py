@@ -8,7 +8,7 @@ from lxml import etree
 from striprtf.striprtf import rtf_to_text
 
 RTF = re.compile(r"\s*\{\\rtf")
-HTML_PAGE = re.compile(r"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*){0,5}<(!doctype\s+html|html|head|body)[\s>]")
+HTML_PAGE = re.compile(r"(?is)\s*(<\?xml[^>]*>\s*)?(?><!--.*?-->\s*)*+<(!doctype\s+html|html|head|body)[\s>]")
 
 # Only a page, a closing tag or a break shows markup: "BP <120", "<p 0.05" and "<NAME>" are a clinician's own text.
 _EVIDENCE = re.compile(r"(?i)</(html|body|p|div|span|b|i|u|em|strong|font|li|[ou]l|td|tr|table|h[1-6]|pre)>|<br\s*/?>")

@@ -34,6 +34,11 @@ def test_markup_in_a_cell_is_decoded(read, markup, text):
     assert read("a.csv", f'id,text\n1,"{markup}"')[0].text == text
 
 
+def test_many_comments_are_looked_through_once():
+    assert decoded("<!--a-->" * 50_000 + "<html>Cough") == "Cough"
+    assert decoded("<!--a-->" * 50_000).startswith("<!--")
+
+
 def test_rtf_that_is_cut_short_is_refused(read):
     with pytest.raises(InputError, match="line 2: the RTF is cut short"):
         read("a.csv", "id,text\n1,{\\rtf1 No fev")
