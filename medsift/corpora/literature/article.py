@@ -107,8 +107,8 @@ def written_heading(text: str) -> str:
 
 
 def keyword(term: str) -> str:
-    """An author's keyword or another thesaurus's term, marked so that `P53` cannot pass for a diagnosis code."""
-    return f"KEYWORD: {term}"
+    """An author's keyword or another thesaurus's term, in brackets so that `P53` cannot pass for a diagnosis code."""
+    return f"[{term}]"
 
 
 def paragraphs(*parts: str) -> str:

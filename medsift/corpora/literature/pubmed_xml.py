@@ -69,7 +69,7 @@ def _article(parts: _Parts) -> Article:
     ids |= {item.get("IdType"): item.text for item in items("ArticleIdList")}
     # An abstract from elsewhere, or in another language, stands in only for a missing one.
     abstract = items("Abstract") or items("OtherAbstract")
-    types = items("PublicationTypeList") or parts.get("PublicationType", ())
+    types = items("PublicationTypeList") or parts.get("PublicationType", [])
     lists = [each for each in parts.get("AuthorList", ()) if each.get("Type") != "editors"]
     return Article(
         pmid=first("PMID"),

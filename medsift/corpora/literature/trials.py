@@ -113,7 +113,7 @@ def _article(values: Callable[[str], list[str]], headings: list[str]) -> Article
         codes=[*headings, *map(keyword, every["keywords"])],
         more={
             **{name: every[name] for name in ("conditions", "interventions", "countries", "citations")},
-            "status": _words(one["status"]),
+            "recruitment": _words(one["status"]),
             "study_type": _words(one["study type"]),
             "phases": [f"{early} phase {number}".strip() for early, number in phases],
             "sponsor": one["sponsor"],

@@ -57,7 +57,7 @@ def test_tags_that_a_word_processor_has_retyped(changes):
 def test_ris(changes):
     record = changes(samples.RIS)[0]
     assert (record.aliases, record.line, record.document.date) == (ALIASES, 3, MARCH)
-    assert record.document.codes == ("KEYWORD: heart failure", "KEYWORD: sepsis")
+    assert record.document.codes == ("[heart failure]", "[sepsis]")
     assert has(record.document, authors=["Smith JA"], journal="Journal of Hearts", language=["eng"])
 
 
@@ -108,7 +108,7 @@ def test_pubmed_csv(changes):
 def test_embase_csv(changes):
     first, second = changes(samples.EMBASE_CSV)
     assert (first.aliases, first.document.abstract, second.document.id) == (ALIASES, "Ménière.", "L1000002")
-    assert first.document.codes == ("KEYWORD: digoxin (a, b)", "KEYWORD: 2,4 dinitrophenol")
+    assert first.document.codes == ("[digoxin (a, b)]", "[2,4 dinitrophenol]")
     assert has(first.document, authors=["Smith JA", "Li WX"], language=["jpn"])
 
 
@@ -131,7 +131,7 @@ def test_a_trial_is_the_same_in_json_and_xml(changes, shape):
     assert (trial.id, trial.date, trial.codes) == ("NCT00000001", date(2019, 3, 1), ("MESH:D006073 Gout",))
     assert trial.abstract == "Ménière cases are treated."
     assert trial.text == "Conditions: Gout\nInterventions: digoxin\n\nEligibility:\nAdults\nNo sepsis"
-    assert has(trial, status="active not recruiting", phases=["phase 1", "phase 2"], enrollment=40)
+    assert has(trial, recruitment="active not recruiting", phases=["phase 1", "phase 2"], enrollment=40)
     assert has(trial, eligible_sex="all", minimum_age=0.5, maximum_age=None)
 
 

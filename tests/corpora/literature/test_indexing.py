@@ -52,3 +52,11 @@ def test_nothing_is_committed_from_a_truncated_file_unless_told(add, found):
     assert refused.status == 1 and "export, line 34" in refused.err and found("sepsis[ti]") == []
     skipped = add(cut, "--skip-bad")
     assert "export, line 34" in skipped.err and found("sepsis[ti]") == ["101"]
+
+
+def test_keywords_and_the_fields_of_trials_and_patents_are_searchable(add, found):
+    for export in (samples.EMBASE_CSV, samples.TRIAL_XML, samples.GRANT):
+        add(export)
+    assert found("dinitrophenol[tw]") == ["101"]
+    assert found("recruitment:active* AND minimum_age<1") == ["NCT00000001"]
+    assert found("cpc:A61K*") == ["US9000001B2"]
