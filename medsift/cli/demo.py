@@ -49,7 +49,8 @@ def demo(
         topics = [(topic.id, topic.text) for topic in read_topics(sample / "topics.tsv")]
         run = {topic: dict(ranking) for topic, ranking in index.run(topics)}
         print(*evaluate(sample / "qrels.txt", run, ["map", "Rprec", "bpref", "ndcg_cut.10"]).lines(False), sep="\n")
-    note("The judgements are model-labelled. Next, try the commands above, or: medsift index notes.idx YOUR_NOTES.csv")
+    print("(The judgements are model-labelled.)\n\nTo open the web page:")
+    _command("serve", path)
 
 
 def _command(*words: object) -> None:

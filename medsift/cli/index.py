@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from medsift.cli.options import IndexFolder, Terminologies
+from medsift.cli.options import IndexFolder, Terminologies, columns
 from medsift.cli.output import counted, note, progress
-from medsift.errors import InputError, UsageError
+from medsift.errors import InputError
 
 if TYPE_CHECKING:
     from medsift.api.building import Changes
@@ -46,8 +46,6 @@ def index(
 
     if not paths and not terminologies:
         Index.open(folder).close()
-    if not all("=" in pair for pair in column or ()):
-        raise UsageError("--column takes FIELD=COLUMN, as in text=NOTE_TEXT")
     bad, started = 0, time.monotonic()
 
     def on_bad(error: InputError) -> None:
@@ -74,7 +72,7 @@ def index(
 
     reading = Reading(
         kind=kind,
-        columns={field: name for field, _, name in (pair.partition("=") for pair in column or ())},
+        columns=columns(column),
         date_order=date_order,
         source=source,
         patient_folders=patient_folders,

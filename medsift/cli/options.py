@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from medsift.errors import UsageError
+
 IndexFolder = Annotated[Path, Argument(metavar="INDEX", help="The index's folder.")]
 Mode = Annotated[
     Literal["lexical", "concept", "ontology", "dense", "hybrid"],
@@ -31,6 +33,12 @@ Terminologies = Annotated[
     Option("--terminology", metavar="PATH", help="SNOMED CT, MeSH, UMLS or another, to add. Repeatable."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def columns(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise UsageError("--column takes FIELD=COLUMN, as in text=NOTE_TEXT")
+    return {field: name for field, _, name in (pair.partition("=") for pair in pairs or ())}
 
 
 def assignments(given: list[str] | None, fusion: str | None) -> list[str]:
