@@ -42,5 +42,6 @@ def _document(row: dict[str, Any]) -> Document:
     known = values["kind"] in KINDS and values["sex"] in (None, "female", "male")
     if not known or not values["id"] or has_surrogates(joined) or not isinstance(values["metadata"], dict):
         raise ValueError
-    dates = {name: values[name] and datetime.date.fromisoformat(values[name]) for name in _DATES}
-    return Document(**values | dates | {"codes": tuple(values["codes"])})
+    values |= {name: values[name] and datetime.date.fromisoformat(values[name]) for name in _DATES}
+    values["codes"] = tuple(values["codes"])
+    return Document(**values)
