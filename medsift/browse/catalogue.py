@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from medsift.annotator.annotator import Annotator
 from medsift.arrays import Array, offsets_of
 from medsift.browse.tally import Lists, tally
 from medsift.indexer.segment import Segment
@@ -35,6 +36,11 @@ class Counts:
     notes: int
     articles: int
     patients: int
+
+
+def is_analyte(annotator: Annotator, number: int) -> bool:
+    """Creatinine and sodium are chemicals, but a note that names them is seldom speaking of a drug."""
+    return annotator.vocabulary.concept(number).type == "chemical" and annotator.measure(number) is not None
 
 
 def admitting(segment: Segment, mentions: Array, struck: Struck) -> Array:
@@ -73,8 +79,16 @@ class Catalogue:
         return prominence
 
     def count_listed(self, documents: Array, units: Array) -> Array:
-        """Per concept of the listed types, the units that `[concept:noexp]` would find among the documents."""
-        return tally(self._listed, self._headings, documents, units)
+        """Per concept, the units that `[concept:noexp]` would find among the documents, or 0 if it adds nothing."""
+        counts = tally(self._listed, self._headings, documents, units)
+        senses, headings = self._sense_pairs
+        counts[headings[counts[headings] == counts[senses]]] = 0
+        return counts
+
+    @cached_property
+    def _sense_pairs(self) -> tuple[Array, Array]:
+        sizes = np.diff(self._headings.offsets)
+        return np.repeat(np.arange(len(sizes)), sizes), self._headings.items
 
     @cached_property
     def _held(self) -> Lists:

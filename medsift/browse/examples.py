@@ -1,7 +1,6 @@
 """Searching by example: for what is like one document, or with the hits that the user found relevant."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from medsift.query.tree import Concept
 from medsift.search.bm25f import Ranker
 from medsift.search.engine import Engine
 from medsift.search.feedback import telling_keys
+from medsift.search.lazy import lazy
 from medsift.search.question import Question, content_forms
 from medsift.search.rankers import Rankers
 from medsift.search.settings import Mode, Settings
@@ -38,7 +38,7 @@ class LikeRankers(Rankers):
         super().__init__(engine, question, mode, replace(settings, feedback_documents=0, sentence_weight=0))
         self._document = document
 
-    @cached_property
+    @lazy
     def query_vector(self) -> Array:
         if self.engine.vectors.part_of[self._document] < 0:
             return super().query_vector
@@ -53,6 +53,6 @@ class RelevantRankers(Rankers):
         super().__init__(asked.engine, asked.question, "hybrid", replace(asked.settings, feedback_documents=0))
         self._asked, self._documents = asked, documents
 
-    @cached_property
+    @lazy
     def first(self) -> dict[str, Ranker]:
         return self._asked.with_feedback(self._documents, np.full(len(self._documents), 1 / len(self._documents)), 1.0)

@@ -3,14 +3,15 @@
 import datetime
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
 from medsift.arrays import Array
-from medsift.browse.catalogue import LISTED_TYPES, BrowsingEngine
+from medsift.browse.catalogue import LISTED_TYPES, BrowsingEngine, is_analyte
 from medsift.browse.tally import Lists, tally
 from medsift.cohorts.demographics import BAND_STARTS, BANDS, age_bands
+from medsift.corpora.document import KINDS
 from medsift.indexer.analysis import SEXES
 from medsift.ontology.vocabulary import TYPES, Vocabulary
 from medsift.query.filters import between
@@ -19,6 +20,7 @@ from medsift.query.tree import Concept, Filter, Node, Or
 from medsift.search.ranking import Search, conjuncts
 
 _MOST_BARS = 30
+_SPARE = 50  # concepts, to take the places of analytes
 _YEARS_IN_A_BAR = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 _AGE_FILTERS = [
     *(between("age", float(low), high - 1.0) for low, high in pairwise(BAND_STARTS)),
@@ -86,8 +88,15 @@ class _Counter:
         counts = engine.catalogue.count_listed(documents, self._units)
         mentioned = np.flatnonzero(counts)
         for name, type in LISTED_TYPES.items():
-            numbers = _most(counts, mentioned[vocabulary.types[mentioned] == TYPES.index(type)], limit)
+            numbers = _most(counts, mentioned[vocabulary.types[mentioned] == TYPES.index(type)], limit + _SPARE)
+            numbers = list(islice((n for n in numbers if not is_analyte(engine.snapshot.annotator, n)), limit))
             yield name, [(vocabulary.concept(n).name, counts.item(n), Concept(n, "none")) for n in numbers]
+        if engine.counts.notes and engine.counts.articles:
+            counts = self._count(~engine.snapshot.is_note[documents], len(KINDS))
+            yield (
+                "kind",
+                [(kind, n, Filter("kind", "=", kind)) for kind, n in zip(KINDS, counts.tolist(), strict=True) if n],
+            )
         names, places = engine.types
         counts = self._count(places[documents], len(names))
         commonest = _most(counts, np.flatnonzero(counts), limit)

@@ -9,8 +9,8 @@ from medsift.annotator.annotator import Annotator
 from medsift.arrays import Array, Strings, read_arrays
 from medsift.text.forms import fold
 
-# What counts against a name, in letters of length.
-_NOT_PREFERRED, _INVERTED = 40, 20
+# The share of its concept's prominence that a name gets. Many a broad concept has a synonym that nobody types.
+_NOT_PREFERRED, _INVERTED = 0.2, 0.5
 _MOST_NAMES_OF_ONE = 50
 
 
@@ -23,10 +23,10 @@ class Names:
         names, concepts, _ = annotator.vocabulary.all_names()
         forms = [*map(_form, names)]
         order = sorted(range(len(names)), key=forms.__getitem__)
-        costs = np.array([len(name) + _INVERTED * (", " in name) for name in names])
-        costs += _NOT_PREFERRED * (np.diff(concepts, prepend=-1) == 0)
+        shares = np.array([(_INVERTED if ", " in name else 1) / (20 + len(name)) for name in names])
+        shares[np.diff(concepts, prepend=-1) == 0] *= _NOT_PREFERRED
         self._forms, self._names = Strings.of(forms[at] for at in order), Strings.of(names[at] for at in order)
-        self._concepts, self._costs = concepts[order], costs[order]
+        self._concepts, self._shares = concepts[order], shares[order]
         arrays = read_arrays(annotator.path)
         self._senses = arrays["senses"]
         self._entries = Entries.read(arrays, json.loads(Strings.read(arrays, "annotator")[0]))
@@ -38,7 +38,7 @@ class Names:
         start, whole, stop = (self._forms.bisect(form + end) for end in ("", " ", "\U0010ffff"))
         worth = prominence[self._concepts[start:stop]]
         worth[: whole - start] *= 1e9
-        worth -= self._costs[start:stop] / 1000
+        worth = (worth + 1e-3) * self._shares[start:stop]
         places = np.arange(len(worth))
         if len(worth) > (enough := limit * _MOST_NAMES_OF_ONE):
             places = np.flatnonzero(worth >= np.partition(worth, -enough)[-enough])

@@ -1,6 +1,5 @@
 """Results with all that a page of them shows. Nothing here costs anything until it is asked for."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -14,6 +13,7 @@ from medsift.cohorts.export import write_private
 from medsift.corpora.source import StrPath
 from medsift.errors import UsageError
 from medsift.search import hits
+from medsift.search.lazy import lazy
 
 
 class Results(hits.Results):
@@ -29,12 +29,12 @@ class Results(hits.Results):
     def offset(self) -> int:
         return self._search.refinements.offset if isinstance(self._search, RefinedSearch) else 0
 
-    @cached_property
+    @lazy
     def has_more(self) -> bool:
         """Whether another page would have hits. Related ones count, so the total cannot tell."""
         return bool(self.hits) and len(self._search.top(len(self) + 1)[0]) > len(self)
 
-    @cached_property
+    @lazy
     def chips(self) -> list[Chip]:
         """The concepts that the question was taken to name."""
         return [] if self._is_by_example else chips(self._engine, self._search.question)
@@ -45,7 +45,7 @@ class Results(hits.Results):
             raise UsageError("the limit must be 1 or more")
         return facets(self._engine, self._search, limit)
 
-    @cached_property
+    @lazy
     def loosenings(self) -> list[Loosening]:
         """If nothing matches, the changes with which something would."""
         return [] if self.total or self._is_by_example else loosenings(self._search)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from medsift.annotator.annotations import HISTORICAL
-from medsift.browse.catalogue import LISTED_TYPES, admitting
+from medsift.browse.catalogue import LISTED_TYPES, admitting, is_analyte
 from medsift.cohorts.demographics import shown_age
 from medsift.cohorts.lookup import notes_of
 from medsift.corpora.document import Sex
@@ -62,6 +62,8 @@ def timeline(engine: ReviewedEngine, patient_id: str) -> Timeline:
             naming[concept_number].append(notes[-1])
     courses = defaultdict(list)
     for number, own in naming.items():
+        if is_analyte(snapshot.annotator, number):
+            continue
         concept, dates = snapshot.vocabulary.concept(number), [note.date for note in own if note.date]
         first, last, ids = min(dates, default=None), max(dates, default=None), tuple(note.id for note in own)
         courses[concept.type].append(Course(concept.key, concept.name, first, last, ids, number not in current))

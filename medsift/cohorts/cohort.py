@@ -4,7 +4,6 @@ import bisect
 import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from medsift.query.reading import Reading
 from medsift.query.tree import And, Concept, Node, Unit
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
+from medsift.search.lazy import lazy
 from medsift.search.matching import Scope
 from medsift.search.question import sought
 from medsift.search.ranking import qualifying
@@ -85,7 +85,7 @@ class Cohort:
         """The question, or a row of it, with a misspelled name mended."""
         return next((reading.suggestion for reading in self._readings if reading.suggestion), None)
 
-    @cached_property
+    @lazy
     def _numbers(self) -> list[int]:
         return sorted(np.flatnonzero(self._held).tolist(), key=self._units.ids.__getitem__)
 
@@ -97,12 +97,12 @@ class Cohort:
     def population(self) -> int:
         return int(np.count_nonzero(self._units.holding(self._documents)))
 
-    @cached_property
+    @lazy
     def criteria(self) -> list[Criterion]:
         scope = self._matcher.beside_filters(self._whole, self._scope)
         return [Criterion(self._engine, self._matcher, part, scope, self._held) for part in self._whole.parts]
 
-    @cached_property
+    @lazy
     def attrition(self) -> list[Step]:
         steps, before = [], self._units.holding(self._documents)
         for count, criterion in enumerate(self.criteria, 1):
@@ -117,7 +117,7 @@ class Cohort:
             before = held
         return steps
 
-    @cached_property
+    @lazy
     def with_excepted(self) -> dict[str, int]:
         """For each subtype that was left out, the members who have it all the same, admitted by another mention."""
         numbers = {number for leaf in sought(self.tree) if isinstance(leaf, Concept) for number in leaf.without}
@@ -127,12 +127,12 @@ class Cohort:
                 counts[vocabulary.concept(number).name] = count
         return counts
 
-    @cached_property
+    @lazy
     def _qualifies(self) -> Array:
         proofs = [proof for criterion in self.criteria for proof in criterion.proofs]
         return qualifying(self._engine, proofs, self._matcher.documents(self._whole, self._scope), self.unit)
 
-    @cached_property
+    @lazy
     def _notes(self) -> tuple[Array, Array]:
         """All the members' notes, by unit and then by date, and where each unit's start."""
         units = self._units
@@ -140,7 +140,7 @@ class Cohort:
         documents = documents[np.lexsort((self._engine.charts.date[documents], units.of[documents]))]
         return documents, offsets_of(units.count(documents))
 
-    @cached_property
+    @lazy
     def _ages(self) -> Array:
         """Per unit, at the first qualifying note that tells."""
         documents, age = self._notes[0], self._engine.charts.age
@@ -150,7 +150,7 @@ class Cohort:
         ages[numbers] = age[telling[first]]
         return ages
 
-    @cached_property
+    @lazy
     def demographics(self) -> Demographics:
         documents, offsets = self._notes
         return summarise(self._engine.charts.sex[documents[offsets[:-1][self._held]]], self._ages[self._held])

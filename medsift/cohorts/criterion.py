@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ from medsift.query.shapes import children, is_finding
 from medsift.query.tree import Concept, Node, Not, Or, Value, Where
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, Demands
+from medsift.search.lazy import lazy
 from medsift.search.matching import Matcher, Scope
 from medsift.search.proof import Proof
 
@@ -46,7 +46,7 @@ class Criterion:
         """As a row of inclusion criteria or, if it excludes, of exclusion criteria."""
         return to_text(children(self.node)[0], self._engine.snapshot.vocabulary) if self.excludes else self.text
 
-    @cached_property
+    @lazy
     def proofs(self) -> list[Proof]:
         return list(self._matcher.proofs(self.node, self._scope, self._members[self._units.of]))
 
@@ -56,15 +56,15 @@ class Criterion:
             self._matcher.proofs(self._findings, Scope(self._scope.unit, Demands(frozenset(statuses)), filters))
         )
 
-    @cached_property
+    @lazy
     def _affirmations(self) -> list[Proof]:
         return self._with_status(*AFFIRMED)
 
-    @cached_property
+    @lazy
     def hedges(self) -> list[Proof]:
         return self._with_status("possible")
 
-    @cached_property
+    @lazy
     def denials(self) -> list[Proof]:
         """Of the finding itself, or of the very subtype that is affirmed: "no lung cancer" leaves cancer open."""
         affirmed = np.concatenate([np.zeros(0, np.int64), *map(self._pairs, self._affirmations)])
@@ -91,14 +91,14 @@ class Criterion:
         none = np.zeros(len(self._units.of), bool)
         return self._units.holding(np.any([none, *(proof.documents for proof in proofs)], axis=0))
 
-    @cached_property
+    @lazy
     def state(self) -> Array:
         """Per unit, a place in STATES."""
         return np.select(
             [self._holding(self._affirmations), self._holding(self.hedges), self._holding(self.denials)], [0, 1, 2], 3
         )
 
-    @cached_property
+    @lazy
     def conflict(self) -> Array:
         """Per unit: one sentence affirms a finding, and another denies it."""
         conflict = np.zeros(len(self._units), bool)
@@ -110,7 +110,7 @@ class Criterion:
     def state_counts(self, among: Array) -> dict[State, int]:
         return dict(zip(STATES, np.bincount(self.state[among], minlength=len(STATES)).tolist(), strict=True))
 
-    @cached_property
+    @lazy
     def admitted(self) -> list[Admitted]:
         """Most first."""
         proofs = [proof for proof in self.proofs if not isinstance(proof.leaf, Value)]

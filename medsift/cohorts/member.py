@@ -2,7 +2,6 @@
 
 import datetime
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from medsift.arrays import Array
@@ -11,6 +10,7 @@ from medsift.cohorts.evidence import Evidence, collapsed, evidence_in
 from medsift.cohorts.report import member_report
 from medsift.corpora.document import Sex
 from medsift.indexer.snapshot import Snapshot
+from medsift.search.lazy import lazy
 from medsift.search.proof import Proof
 from medsift.search.spans import joined
 
@@ -28,13 +28,13 @@ class Finding:
     def __repr__(self) -> str:
         return f"Finding(criterion={self.criterion!r}, state={self.state!r}, conflict={self.conflict})"
 
-    @cached_property
+    @lazy
     def evidence(self) -> tuple[Evidence, ...]:
         """The sentences that meet the criterion. For an exclusion, those that deny the finding or think it possible."""
         criterion = self._criterion
         return self._read(criterion.hedges + criterion.denials if criterion.excludes else criterion.proofs)
 
-    @cached_property
+    @lazy
     def against(self) -> tuple[Evidence, ...]:
         """Where there is a conflict, the sentences that deny what others affirm."""
         return self._read(self._criterion.denials) if self.conflict else ()

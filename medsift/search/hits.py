@@ -1,13 +1,13 @@
 """A search's answer. Only the ranking is done at once; text, snippets, reasons and the total wait until asked for."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import repeat
 from typing import Any, overload
 
 from medsift.corpora.document import Document
 from medsift.query.printing import to_text
 from medsift.search.explanation import reasons, understanding
+from medsift.search.lazy import lazy
 from medsift.search.ranking import Search
 from medsift.search.snippets import Excerpt, Highlight, excerpt
 from medsift.search.stored_text import StoredText
@@ -25,7 +25,7 @@ class Hit:
     def __repr__(self) -> str:
         return f"Hit(id={self.id!r}, score={self.score:.4f})"
 
-    @cached_property
+    @lazy
     def _stored(self) -> StoredText:
         return StoredText.of(self._search.engine.snapshot, self._number)
 
@@ -41,7 +41,7 @@ class Hit:
     def text(self) -> str:
         return self.document.text
 
-    @cached_property
+    @lazy
     def excerpt(self) -> Excerpt:
         return excerpt(self._stored, *self._search.sought, self._search.proven_spans(self._number))
 
@@ -63,7 +63,7 @@ class Hit:
         """The ids of the near-duplicates that were collapsed into it."""
         return tuple(self._search.engine.snapshot.ids[number] for number in self._search.duplicates_of(self._number))
 
-    @cached_property
+    @lazy
     def explanation(self) -> list[str]:
         return reasons(self._search, self._number, self._stored)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import filterfalse
 
 from medsift.annotator.annotations import NO_CONCEPT, Annotations
@@ -14,6 +13,7 @@ from medsift.query.reading import Reading, read_query
 from medsift.query.shapes import EVERYTHING, all_of, children
 from medsift.query.syntax import is_strict, straighten
 from medsift.query.tree import Concept, Node, Not, Phrase, Value
+from medsift.search.lazy import lazy
 from medsift.text.forms import fold
 from medsift.text.stopwords import STOPWORDS
 from medsift.text.tokens import words
@@ -54,11 +54,11 @@ class Question:
             if not plain and ('"' in text or not text.isascii()) and (phrases := _phrases(straighten(text))):
                 self.required = all_of(phrases)
 
-    @cached_property
+    @lazy
     def reading(self) -> Reading:
         return read_query(self.text, self._snapshot.annotator, plain=not self.strict)
 
-    @cached_property
+    @lazy
     def annotations(self) -> Annotations:
         return self._snapshot.annotator.read_question(self.text)
 
@@ -67,7 +67,7 @@ class Question:
         mentions = self.annotations.mentions
         return mentions.compress((mentions["concept"] != NO_CONCEPT) & ~mentions["nested"])
 
-    @cached_property
+    @lazy
     def concepts(self) -> list[Concept]:
         """Ranking follows everything filed below a concept. Among notes, what the question denies is left out."""
         mentions = self.mentions
@@ -75,7 +75,7 @@ class Question:
             mentions = mentions[~UNAFFIRMED_WORD[mentions["context"]]]
         return [Concept(number, "hierarchy") for number in dict.fromkeys(mentions["concept"].tolist())]
 
-    @cached_property
+    @lazy
     def criteria(self) -> Node | None:
         """A plain question as a cohort would read it. Among notes, those that meet it rank first."""
         if self.strict or not self._snapshot.has_notes:

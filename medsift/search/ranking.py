@@ -1,7 +1,5 @@
 """One search: which documents it may return, in what order, and how many match."""
 
-from functools import cached_property
-
 import numpy as np
 
 from medsift.arrays import Array
@@ -11,6 +9,7 @@ from medsift.search.bm25f import Ranked, Sources
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
 from medsift.search.hybrid import Hybrid
+from medsift.search.lazy import lazy
 from medsift.search.matching import Matcher, Scope
 from medsift.search.proof import Proof
 from medsift.search.question import Question
@@ -18,6 +17,8 @@ from medsift.search.rankers import Rankers
 from medsift.search.settings import Mode, Settings
 from medsift.search.sought import Sought
 from medsift.text.keys import term_keys
+
+_RUN_DEPTH = 1000
 
 
 class Search:
@@ -52,7 +53,7 @@ class Search:
     def tree(self) -> Node | None:
         return (self.question.criteria if self.mode == "hybrid" else None) or self.question.required
 
-    @cached_property
+    @lazy
     def tiers(self) -> list[Array]:
         """Among notes: those that meet the question if what is possible counts, and those that meet it outright."""
         criteria = self.question.criteria if self.mode == "hybrid" else None
@@ -65,11 +66,11 @@ class Search:
         either, both = (possible | affirmed) & allowed, possible & affirmed & allowed
         return [either, both] if either.any() else []
 
-    @cached_property
+    @lazy
     def hybrid(self) -> Hybrid:
         return Hybrid(self.rankers, self.allowed, self.tiers)
 
-    @cached_property
+    @lazy
     def total(self) -> int:
         held = self.matches if self.unit == "document" else self.engine.charts[self.unit].holding(self.matches)
         return int(np.count_nonzero(held))
@@ -89,11 +90,25 @@ class Search:
                 return documents[best], scores[best]
             depth *= 4
 
+    def _hybrid_top(self, k: int) -> Ranked:
+        """Fusing deeper reorders the tail, so it is done at fixed depths, and pages neither repeat nor skip a hit."""
+        if k <= self.rankers.settings.depth:
+            return self.hybrid.top(k)
+        depth = _RUN_DEPTH
+        documents, scores = self.hybrid.top(depth)
+        while k > depth == len(documents):
+            depth *= 4
+            deeper, worth = self.hybrid.top(depth)
+            new = np.flatnonzero(~np.isin(deeper, documents))[: depth - len(documents)]
+            lowered = worth[new] * min(1, scores[-1] / worth[new].max(initial=scores[-1]))
+            documents, scores = np.append(documents, deeper[new]), np.append(scores, lowered)
+        return documents[:k], scores[:k]
+
     def _top_documents(self, k: int) -> Ranked:
         if self.mode == "lexical":
             documents, scores = self.rankers.words().top(k, self.allowed)
         elif self.mode == "hybrid":
-            documents, scores = self.hybrid.top(k)
+            documents, scores = self._hybrid_top(k)
         else:
             (ranker,) = self.rankers.first.values()
             documents, scores = ranker.top(k if self.question.forms else 0, self.allowed)
@@ -104,7 +119,7 @@ class Search:
             return np.append(documents, unranked), np.append(scores, np.full(len(unranked), lowest))
         return documents, scores
 
-    @cached_property
+    @lazy
     def matches(self) -> Array:
         """A mask of the documents that match, as against those that only vectors or feedback would bring."""
         snapshot = self.engine.snapshot
@@ -119,7 +134,7 @@ class Search:
             matches |= scorer.groups(list(groups.values())).every > 0
         return allowed & (matches | self.tiers[0] if self.tiers else matches)  # type: ignore[no-any-return]
 
-    @cached_property
+    @lazy
     def _proofs(self) -> list[Proof]:
         self.tiers  # noqa: B018 (it adds to what is met)
         return [proof for matcher, tree, scope in self._met for proof in matcher.proofs(tree, scope)]
@@ -138,7 +153,7 @@ class Search:
         except QueryError:
             return None
 
-    @cached_property
+    @lazy
     def sought(self) -> tuple[Sought, Sought]:
         """The words and the concepts to look for in each hit."""
         sources = self.sources()

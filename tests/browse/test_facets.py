@@ -47,9 +47,14 @@ def labels(results, name):
 
 
 def test_only_the_patients_affirmed_findings_are_counted(index_of):
-    index = index_of("Seen. Congestive heart failure. No asthma.", "Seen. Her mother has asthma. Takes aspirin.")
+    index = index_of("Seen. Heart failure. No asthma.", "Seen. Her mother has asthma. Takes aspirin.")
     assert labels(index.search("seen"), "problems") == {"Heart Failure": 1}
     assert labels(index.search("seen"), "drugs") == {"Aspirin": 1}
+
+
+def test_neither_an_analyte_nor_a_heading_that_only_repeats_its_sense_is_listed(index_of):
+    results = index_of("Seen. Osteopenia. Creatinine is fine. Takes aspirin.").search("seen")
+    assert (labels(results, "problems"), labels(results, "drugs")) == ({"osteopenia": 1}, {"Aspirin": 1})
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import random
 
 import pytest
 
@@ -22,6 +23,14 @@ def test_pages_join_up(sample_index, options):
     pages = [sample_index.search("pain and diabetes", 7, offset=at, **options) for at in range(0, len(whole), 7)]
     assert [id for page in pages for id in ids(page)] == whole
     assert [page.has_more for page in pages] == [True] * (len(pages) - 1) + [False]
+
+
+def test_pages_join_up_far_past_the_head_of_the_ranking(index_of):
+    chance, words = random.Random(1), f"{FILLER} asthma gout wheezing".split()
+    index = index_of(*(" ".join(["pain", *chance.choices(words, k=chance.randint(3, 30))]) for _ in range(1300)))
+    hits = [hit for at in range(0, 1300, 50) for hit in index.search("asthma pain", 50, offset=at)]
+    assert len(set(ids(hits))) == 1300
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
 
 
 def test_sorting_by_date_puts_the_undated_last(index_of):

@@ -20,14 +20,14 @@ BROADER = {
     "migraine": None,
     "warfarin": "anticoagulants",
     "apixaban": "anticoagulants",
-    "zorbing": None,
+    "zorblat": None,
 }
 FRAMES = {
     "The patient has {}.": ("present", "patient", False),
     "Today we discussed his {} again.": ("present", "patient", False),
     "She has a history of {}.": ("present", "patient", True),
     "The patient denies {}.": ("absent", "patient", False),
-    "There is possible {}.": ("possible", "patient", False),
+    "The patient may have {}.": ("possible", "patient", False),
     "Her brother has {}.": ("present", "other", False),
 }
 COMPARE = {"=": operator.eq, "<": operator.lt, ">=": operator.ge}
@@ -66,7 +66,7 @@ def charts(tmp_path_factory):
             date = START + datetime.timedelta(rng.randint(0, 120)) if rng.random() > 0.1 else None
             age = date and born and date.year - born.year - ((date.month, date.day) < (born.month, born.day))
             # "Today we discussed his..." would tell the sex, were it not given.
-            frames = [frame for frame in FRAMES if sex or "patient" in frame or "There" in frame]
+            frames = [frame for frame in FRAMES if sex or "patient" in frame]
             sentences = tuple((rng.choice(frames), rng.choice([*BROADER])) for _ in range(rng.randint(1, 4)))
             note = Note(
                 f"n{len(notes):03}",
@@ -99,7 +99,7 @@ def random_finding(rng):
     name = rng.choice([*BROADER, "anticoagulants", "hba1c"])
     if name == "hba1c":
         return Value(number("glycated hemoglobin"), rng.choice([*COMPARE]), rng.choice([6.5, 8]))
-    return Phrase((name,)) if name == "zorbing" else Concept(number(name))
+    return Phrase((name,)) if name == "zorblat" else Concept(number(name))
 
 
 def random_tree(rng, depth):
