@@ -63,9 +63,10 @@ def cut_false_subtypes(draft: Draft, folder: Path) -> None:
 
 
 def verdicts(draft: Draft, folder: Path) -> dict[str, list[list[Node]]]:
-    """What a user's terminologies may not overrule: the pairs of "not kinds", and our drugs' classes."""
-    drugs, subtypes = list(rows("drugs.tsv", folder)), rows("subtypes.tsv", folder)
+    """What a user's terminologies may not overrule: the reviewed subtypes, and our drugs' classes."""
+    drugs, subtypes = list(rows("drugs.tsv", folder)), list(rows("subtypes.tsv", folder))
     return {
+        "reviewed": [[resolve(draft, row, row.cells[0])] for row in subtypes],
         "not_kinds": [
             [resolve(draft, row, child), resolve(draft, row, row.cells[0])]
             for row in subtypes

@@ -15,8 +15,7 @@ _TAG = re.compile(
 _STRAY = re.compile(r"[\[\]{}<>=*#@$%^~|\\;:?!\"_]|\(.*\(|\d'?,\d.*\d'?,\d|^\(|\S\(.*\)\S")
 _GENETIC_REMARK = re.compile(
     r"susceptibility to|protection against|resistance to$|resistance to,|association with|modifier of|, somatic"
-    r"|caused by mutation|\bincluded$|\bformerly\b|\bobsolete\b|disease or disorder",
-    re.IGNORECASE,
+    r"|caused by mutation|included$|formerly\b|obsolete\b|disease or disorder"
 )
 # Clinicians do write these after the noun: "diabetes mellitus, type 2".
 _TRAILING_QUALIFIER = re.compile(r", (?:type|stage|grade|class|group) \w+$", re.IGNORECASE)
@@ -56,7 +55,13 @@ def normal(name: str) -> str:
     """Equal for names that differ only in case, accents, punctuation, possessives, plurals or British spelling."""
     if len(name) <= 8 and is_acronym(name):
         return " ".join(_WORD.findall(name.removesuffix("s").lower()))  # AIDS is not the plural of aid
-    return " ".join(map(_normal_word, _WORD.findall(_POSSESSIVE.sub("", name))))
+    words = name.split() if _is_plain(name) else _WORD.findall(_POSSESSIVE.sub("", name))
+    return " ".join(map(_normal_word, words))
+
+
+def _is_plain(name: str) -> bool:
+    """Most names have only letters and spaces, and are spared the patterns."""
+    return name.replace(" ", "").isalpha()
 
 
 def natural_order(name: str) -> str:
@@ -69,10 +74,15 @@ def natural_order(name: str) -> str:
 
 def curate(names: Iterable[str]) -> list[str]:
     """One concept's names: cleaned, in natural order, without repeats, and without those that nobody would write."""
-    cleaned = [_TAG.sub("", name.strip()) for name in names if not _GENETIC_REMARK.search(name)]
+    return list(curated_forms(names).values())
+
+
+def curated_forms(names: Iterable[str]) -> dict[str, str]:
+    """The curated names, by their normal forms."""
+    cleaned = [untagged(name) for name in names if not _GENETIC_REMARK.search(name.lower())]
     usable = [name for name in cleaned if len(name) > 1 and len(name.split()) <= _MOST_WORDS]
-    usable = [name for name in usable if not _STRAY.search(name) and any(map(str.isalpha, name))]
-    written = {_bag(name) for name in usable if ", " not in name}
+    usable = [name for name in usable if _is_plain(name) or (not _STRAY.search(name) and any(map(str.isalpha, name)))]
+    written = {_bag(name) for name in usable if ", " not in name} if ", " in "|".join(usable) else set()
     kept: dict[str, str] = {}
     for name in usable:
         forms = [name] if ", " not in name or _TRAILING_QUALIFIER.search(name) else []
@@ -80,7 +90,13 @@ def curate(names: Iterable[str]) -> list[str]:
             forms.append(natural_order(name))
         for form in forms:
             kept.setdefault(normal(form), form)
-    return list(kept.values())
+    return kept
+
+
+def untagged(name: str) -> str:
+    """Without `NOS`, `(disorder)` and the like."""
+    name = name.strip()
+    return _TAG.sub("", name) if name.endswith((")", "]", "NOS", "NEC", "ied", "IED")) or name[:1] == "[" else name
 
 
 def _bag(name: str) -> frozenset[str]:

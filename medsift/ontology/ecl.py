@@ -36,7 +36,7 @@ def is_ecl(text: str) -> bool:
     first, second = (*tokens, "", "")[:2]
     operators = (*_HIERARCHY, "^", "!!>", "!!<")
     if first in operators:
-        return first.startswith(("<<", ">>", "!!")) or second in (*operators, "*") or bool(_ID.fullmatch(second))
+        return first.startswith(("<<", ">>", "!!")) or second in (*operators, "*", "[") or bool(_ID.fullmatch(second))
     if first != "*" and not _ID.fullmatch(first):
         return False
     joined = second in ("and", "or", "minus") and any(token in operators or token[0] == "|" for token in tokens)

@@ -1,5 +1,6 @@
 """Looks names up as a person types them: exactly, by their start, by their words, then despite misspelling."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,6 +15,19 @@ from medsift.ontology.listing import Listing
 _LONGEST = 200
 _LEAST_SIMILARITY = 0.7
 _PLAIN = str.maketrans("-/", "  ", "',")
+# English spellings of one sound, in the order in which they are replaced.
+_SOUNDS = [
+    (re.compile(spelled), sound)
+    for spelled, sound in (
+        (r"\bp(?=[sn])|(?<![pst])h", ""),
+        ("ph", "f"),
+        ("s?c(?=[eiy])|z", "s"),
+        ("[cq]", "k"),
+        ("x", "ks"),
+        ("y", "i"),
+        (r"(.)\1", r"\1"),
+    )
+]
 
 
 class Finder:
@@ -57,13 +71,15 @@ class Finder:
         scorer = OSA.normalized_similarity
         found = process.extract(text, self._plain, scorer=scorer, score_cutoff=_LEAST_SIMILARITY, limit=100)
         form = normal(text)
+        sound = _sound(form)
 
         def remoteness(place: int) -> tuple[int, int]:
-            # A name made of the letters that were typed is likelier than one that is as few edits away.
+            # Of names as few edits away, the likelier has the letters that were typed, and sounds like them.
             name = normal(self._plain[place])
             letters = Counter(form)
             letters.subtract(name)
-            return OSA.distance(form, name) + sum(map(abs, letters.values())), self._priorities.item(place)
+            spelling = OSA.distance(form, name) + sum(map(abs, letters.values()))
+            return spelling + 2 * OSA.distance(sound, _sound(name)), self._priorities.item(place)
 
         return self._owners(np.array(sorted((place for _, _, place in found), key=remoteness), np.int32))
 
@@ -75,3 +91,9 @@ class Finder:
     def _owners(self, places: Array) -> list[int]:
         owners: list[int] = self._names.owners(places).tolist()
         return owners
+
+
+def _sound(form: str) -> str:
+    for spelled, sound in _SOUNDS:
+        form = spelled.sub(sound, form)
+    return form

@@ -34,3 +34,23 @@ def test_a_bare_code_of_either_system_gives_no_disease(vocabulary, code):
 @pytest.mark.parametrize("code", ["", "36.10", "I5", "ICD9:I50.9", "ICD10:428.0", "99213x", "LOINC:4548-4", "H40.003"])
 def test_what_is_no_diagnosis_has_no_concept(vocabulary, code):
     assert vocabulary.from_code(code) is None
+
+
+@pytest.mark.parametrize(
+    ("codes", "name"),
+    [
+        ("Z85.3|V10.3|ICD9:V103", "breast cancer"),
+        ("Z85|Z85.89|V10", "cancer"),
+        ("Z86.711|V12.55", "pulmonary embolism"),
+        ("I25.2|412", "myocardial infarction"),
+        ("Z95.1|ICD9:V45.81", "CABG"),
+    ],
+)
+def test_a_history_code_gives_its_concept_as_past(vocabulary, named, codes, name):
+    for code in codes.split("|"):
+        assert (vocabulary.from_code(code), vocabulary.is_history_code(code)) == (named(name), True), code
+
+
+@pytest.mark.parametrize("code", ["I21.9", "I25.10", "Z80.3", "Z79.01", "Z95.0", "V10.3XXA", ""])
+def test_other_codes_are_not_history(vocabulary, code):
+    assert not vocabulary.is_history_code(code)

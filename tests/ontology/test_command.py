@@ -32,3 +32,25 @@ def test_find_lists_concepts(medsift_cli):
 def test_find_says_when_it_has_nothing_or_is_misused(medsift_cli):
     assert medsift_cli("ontology", "find", "zzqxj").status == 1
     assert medsift_cli("ontology", "find", "heart", "-k", 0).status == 2
+
+
+def test_show_and_find_take_a_terminology(medsift_cli, snomed_zip):
+    assert medsift_cli("ontology", "show", "100001").status == 1
+    assert "Diabetes Mellitus, Type 2" in medsift_cli("ontology", "show", "100001", "--terminology", snomed_zip).out
+    assert medsift_cli("ontology", "find", "quilonosis", "--terminology", snomed_zip).out.startswith("SNOMEDCT:100001")
+
+
+def test_show_takes_an_index(medsift_cli, index_of, tmp_path):
+    assert medsift_cli("ontology", "show", "asthma", "--index", index_of("Asthma.").path).status == 0
+    assert medsift_cli("ontology", "show", "asthma", "--index", tmp_path / "absent").status == 1
+
+
+def test_coverage_counts_concepts_and_lists_unlinked_phrases(medsift_cli, index_of):
+    index = index_of(*["The zorbic flange was seen. Has asthma."] * 3, "A quillon. Gout.", "Quillon.", "Zorbic flange.")
+    index.delete(["3", "5"])
+    report = json.loads(medsift_cli("ontology", "coverage", index.path, "--json").out)
+    mesh = report["terminologies"][0]
+    assert (mesh["name"], mesh["exactly"]) == ("MeSH", 1)
+    assert mesh["concepts"] == mesh["exactly"] + mesh["partly"] + mesh["not_at_all"]
+    assert report["unlinked"] == [{"text": "zorbic flange", "documents": 3}]
+    assert "3  zorbic flange" in medsift_cli("ontology", "coverage", index.path).out

@@ -135,3 +135,11 @@ def test_opening_loads_neither_numba_nor_the_compiler(vocabulary):
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "medsift.ontology.vocabulary" in loaded
     assert not {"numba", "rapidfuzz", "medsift.ontology.compiler"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("chrons disease", "Crohn Disease"), ("crones disease", "Crohn Disease"), ("sorisis", "Psoriasis")],
+)
+def test_a_name_that_sounds_like_the_text_comes_first(vocabulary, typed, name):
+    assert vocabulary.find(typed, 1)[0].name == name

@@ -15,6 +15,7 @@ class Graph:
         self.draft, self._core = draft, core
         self._numbers = {node: number for number, node in enumerate(draft.nodes)}
         self._added: dict[tuple[Node, Node], bool] = {}  # the new true edges, and whether each is trusted
+        self.doubted: list[Node] = []  # those that an ontology may have filed under their features
         self.citing: dict[str, list[Node]] = {}
         for node in draft.nodes:
             for xref in node.xrefs:
@@ -70,7 +71,7 @@ class Graph:
                 waiting[parent] -= strict
                 if strict and not waiting[parent]:
                     peeled.append(parent)
-        doubtful = [(node, parent) for node, parent in self._added if waiting[node]]
+        doubtful = [(node, parent) for node, parent in self._added if waiting[node] and node.parents.get(parent)]
         for node, parent in doubtful:
             del node.parents[parent], parent.children[node]
         for node, parent in doubtful:
@@ -92,6 +93,11 @@ class Graph:
         for number in core.descendants(tumour, strict=True)[0].tolist():
             if number not in malignant:
                 yield nodes[number], {nodes[cancer]}
+        reviewed = {cancer, *core.arrays["settled.reviewed"].tolist()}
+        reviewed = {number for number in reviewed if not nodes[number].is_grouping}
+        for node in filter(self.is_built_in, self.doubted):
+            others = reviewed.difference(core.ancestors(self._numbers[node], strict=True))
+            yield node, {nodes[number] for number in others}
 
     def _way_to(self, start: Node, forbidden: Collection[Node]) -> tuple[Node, Node] | None:
         """The first new edge on a way up to something forbidden."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from medsift.ontology.curation import curate, is_acronym, natural_order, normal
+from medsift.ontology.curation import is_acronym, natural_order, normal, untagged
 from medsift.ontology.draft import ATTACHED_SYNONYM, ENTRY_TERM, Node
 from medsift.ontology.loading.graph import Graph
 from medsift.ontology.loading.terminology import Family, Term
@@ -20,14 +20,13 @@ def find_homes(graph: Graph, terms: Sequence[Term], family: Family) -> dict[str,
     taken = set(homes.values())
 
     def holders(names: Iterable[str], loosely: bool) -> list[Node]:
-        found = ((name, draft.holder(normal(name))) for name in names)
-        return [
-            held[1]
-            for name, held in found
-            if held
-            and (loosely or held[0] not in (ENTRY_TERM, ATTACHED_SYNONYM))
-            and is_acronym(name) == is_acronym(held[1].names[normal(name)][1])
-        ]
+        found = []
+        for name in names:
+            if (form := normal(name)) in draft.by_name and (held := draft.holder(form)):
+                sure = loosely or held[0] not in (ENTRY_TERM, ATTACHED_SYNONYM)
+                if sure and is_acronym(name) == is_acronym(held[1].names[form][1]):
+                    found.append(held[1])
+        return found
 
     def citing(term: Term) -> list[Node]:
         """Of several that cite it, the broadest claims the least."""
@@ -39,18 +38,22 @@ def find_homes(graph: Graph, terms: Sequence[Term], family: Family) -> dict[str,
         keyed = [draft.by_key[xref] for xref in xrefs if xref in draft.by_key]
         return keyed or [node for xref in xrefs for node in graph.citing.get(xref, ())]
 
+    named = {term.id: holders({term.name, natural_order(term.name)}, False) for term in terms}
     evidence: list[Callable[[Term], list[Node]]] = [
-        lambda term: holders([term.name], False) or holders([natural_order(term.name)] * (", " in term.name), False),
+        lambda term: [node for node in named[term.id] if normal(node.name) == normal(term.name)],
+        lambda term: named[term.id],
         citing,
         cited,
-        lambda term: holders(curate([term.name]), True),
+        lambda term: holders([natural_order(untagged(term.name))], True),
         lambda term: holders((name for name in term.synonyms if not is_acronym(name)), False),
     ]
     for candidates in evidence:
         for term in terms:
             if term.id in homes or not (term.matched or candidates in (citing, cited)):
                 continue
-            nodes = {node for node in candidates(term) if _may_be(term, node)}
+            if not (found := candidates(term)):
+                continue
+            nodes = {node for node in found if _may_be(term, node)}
             # A site may list two names of one concept, and we keep many of MeSH's senses in their headings.
             if len(nodes) == 1 and (family == "site" or "#" in term.id or not nodes & taken):
                 homes[term.id] = nodes.pop()

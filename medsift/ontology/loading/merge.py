@@ -34,6 +34,9 @@ def merge(core: Vocabulary, terminologies: Sequence[Terminology]) -> dict[str, A
     # A site's table comes last, so that it can refer to everything else.
     for parts in sorted(_batches(terminologies), key=lambda parts: parts[0].label.family == "site"):
         family, (terms, listed) = parts[0].label.family, _united(parts)
+        if family == "site" and namer.is_waiting:
+            graph.settle()
+            namer.settle()
         active = [term for term in terms.values() if term.name and not term.retired]
         _place(graph, active, family)
         _forward_retired(graph, terms)
@@ -41,6 +44,8 @@ def merge(core: Vocabulary, terminologies: Sequence[Terminology]) -> dict[str, A
             link_mesh(graph, list(terms.values()))
         elif family != "icd":
             _link(graph, active, parts[0])
+        if family == "ontology":
+            graph.doubted += [draft.by_key[term.id] for term in active]
         assign_loaded_codes(graph, codes, active, family)
         namer.offer(active, family == "site")
         for name, ids in listed.items():

@@ -6,7 +6,7 @@ The longest name wins in a text, so a careless one hides what the built-in vocab
 import re
 from collections.abc import Iterator, Sequence
 
-from medsift.ontology.curation import curate, is_acronym, normal
+from medsift.ontology.curation import curated_forms, is_acronym, normal
 from medsift.ontology.draft import LOADED_NAME, LOADED_SYNONYM, OURS, UNMATCHED, Draft, Node
 from medsift.ontology.loading.terminology import DATA, Term
 from medsift.ontology.tables import rows
@@ -14,6 +14,7 @@ from medsift.ontology.tables import rows
 _EVERYDAY = 60  # a frequency in the English word list
 _LONGEST_SHORT = 4
 _SPELLED_OUT = re.compile(r"^[A-Z][A-Za-z0-9]{1,7} - ")  # "CHF - Congestive heart failure"
+_SHORTHAND = re.compile("[cho] [eo] ")  # "H/O: asthma", "O/E - fever"
 _SOUGHT = ("problem", "chemical", "procedure", "test", "device")
 
 
@@ -30,8 +31,7 @@ class Namer:
         self._draft = draft
         self._offered: list[tuple[Node, Term, bool]] = []
         self._everyday = everyday_words()
-        cues = [cue for row in rows("unmatched.tsv", DATA) for cue in row.items(1)]
-        self._cue = re.compile(rf"\b(?:{'|'.join(cues)})\b")
+        self._cues = {normal(cue) for row in rows("unmatched.tsv", DATA) for cue in row.items(1)}
         self._known = {form: held[1] for form in list(draft.by_name) if (held := draft.holder(form))}
         self._medical = {form for form, node in self._known.items() if node.type != "other"}
         self._sought = {
@@ -42,6 +42,10 @@ class Namer:
         self._openings = {
             " ".join(words[:size]) for words in map(str.split, self._sought) for size in range(1, len(words) + 1)
         }
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._offered)
 
     def offer(self, terms: Sequence[Term], from_site: bool) -> None:
         """Own names are known at once, so that a later terminology can merge by them."""
@@ -54,18 +58,21 @@ class Namer:
 
     def settle(self) -> None:
         """Once the hierarchy is final."""
-        for node, term, from_site in self._offered:
+        offered, self._offered = self._offered, []
+        for node, term, from_site in offered:
             written = [term.name, *term.synonyms, *term.entry_terms]
-            names = written if from_site else curate(_SPELLED_OUT.sub("", name) for name in written)
-            supertypes: dict[Node, None] = {}
-            for name in names:
-                form = normal(name)
+            if from_site:
+                names = {normal(name): name for name in written}
+            else:
+                names = curated_forms([_SPELLED_OUT.sub("", name) if " - " in name else name for name in written])
+            kinds: dict[Node, bool] = {}
+            for form, name in names.items():
                 held = node.names.get(form)
                 if not form or (held and held[0] != UNMATCHED) or self._is_anothers(node, form, name):
                     continue
                 if from_site:
                     priority = OURS
-                elif term.matched and self._is_safe(node, form, supertypes):
+                elif term.matched and self._is_safe(node, form, kinds):
                     priority = LOADED_NAME if name == node.name else LOADED_SYNONYM
                 else:
                     priority = UNMATCHED
@@ -74,20 +81,21 @@ class Namer:
                     holders.append(node)
 
     def _is_anothers(self, node: Node, form: str, name: str) -> bool:
-        rivals = self._draft.by_name.get(form, ())
-        return any(rival is not node and is_acronym(rival.names[form][1]) == is_acronym(name) for rival in rivals)
+        if not (holders := self._draft.by_name.get(form)):
+            return False
+        return any(each is not node and is_acronym(each.names[form][1]) == is_acronym(name) for each in holders)
 
-    def _is_safe(self, node: Node, form: str, supertypes: dict[Node, None]) -> bool:
+    def _is_safe(self, node: Node, form: str, kinds: dict[Node, bool]) -> bool:
         words = form.split()
-        if len(form) <= _LONGEST_SHORT or self._cue.search(form):
+        if len(form) <= _LONGEST_SHORT or not self._cues.isdisjoint(words) or _SHORTHAND.match(form):
             return False
         if self._everyday.issuperset(words) and (len(words) == 1 or self._medical.isdisjoint(words)):
             return False
         # A name that holds a built-in one may stand in for it only if it means a kind of it.
         for inner in self._inside(words):
-            if not supertypes:
-                supertypes |= node.supertypes()
-            if inner not in supertypes:
+            if inner not in kinds:
+                kinds[inner] = _is_kind(node, inner)
+            if not kinds[inner]:
                 return False
         return True
 
@@ -105,3 +113,15 @@ class Namer:
             if found:
                 yield found
             start = after
+
+
+def _is_kind(node: Node, supertype: Node) -> bool:
+    seen, queue = {node}, [node]
+    for each in queue:
+        if each is supertype:
+            return True
+        for parent, strict in each.parents.items():
+            if strict and parent not in seen:
+                seen.add(parent)
+                queue.append(parent)
+    return False

@@ -10,7 +10,7 @@ from medsift.ontology.loading.formats.triples import Statements, local_name, rea
 from medsift.ontology.loading.terminology import Term, Terminology, curie, unique
 
 _SYNONYMS = ("prefLabel", "label", "altLabel", "hiddenLabel", "hasExactSynonym")
-_PARENTS = ("subClassOf", "broader", "broaderTransitive", "broadMatch")
+_PARENTS = ("subClassOf", "broader", "broaderTransitive")
 _SAME = ("exactMatch", "equivalentClass", "sameAs")
 _PREDICATES = {
     *(*_SYNONYMS, *_PARENTS, *_SAME, "type", "narrower", "hasNarrowSynonym", "hasDbXref", "hasAlternativeId"),

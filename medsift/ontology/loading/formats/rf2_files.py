@@ -19,7 +19,8 @@ _KINDS = {
     _MEMBER: "members",
 }
 _NAME = re.compile(r"(?P<stem>.*?(?P<type>Snapshot|Full|Delta)[^_]*_(?P<namespace>[^_]+))_(?P<date>\d{8})")
-_IDS = {"concepts": (0,), "descriptions": (4,), "relationships": (4, 5), "associations": (5, 6), "members": (4, 5)}
+_IDS = {"concepts": (0,), "descriptions": (4,), "relationships": (4, 5), "stated": (4, 5)}
+_IDS |= {"languages": (), "associations": (5, 6), "members": (4, 5)}
 _LONGEST_ID = 18
 
 
@@ -60,10 +61,13 @@ def current_rows(files: Sequence[File], kind: str) -> Iterator[list[str]]:
     """Each component's latest row, whether active or not."""
     wanted = [file for file in files if file.kind == kind]
     if len(wanted) == 1 and wanted[0].type == "Snapshot":
-        yield from _rows(wanted[0])
-        return
+        return _rows(wanted[0])
+    return _latest_rows(wanted)
+
+
+def _latest_rows(files: Sequence[File]) -> Iterator[list[str]]:
     latest: dict[str, str] = {}  # as lines, which take a third of the memory of their cells
-    for cells in (cells for file in wanted for cells in _rows(file)):
+    for cells in (cells for file in files for cells in _rows(file)):
         held = latest.get(cells[0])
         # An unpublished row has no date, and is the latest.
         if held is None or (cells[1] or "9") >= (held[: held.index("\t")] or "9"):
@@ -74,12 +78,11 @@ def current_rows(files: Sequence[File], kind: str) -> Iterator[list[str]]:
 
 
 def _rows(file: File) -> Iterator[list[str]]:
-    first, *others = _IDS.get(file.kind.replace("stated", "relationships"), (5,))
-    last = others[0] if others else first
+    places, last = _IDS[file.kind], file.width - 1
     for number, cells in split_lines(file.source, "\t", file.width, header=True):
-        one, other = cells[first], cells[last]
-        if cells[2] not in ("1", "0") or not (one + other).isdecimal() or not cells[file.width - 1]:
+        valid = cells[2] in ("1", "0") and cells[last]
+        for place in places:
+            valid = valid and cells[place].isdecimal() and len(cells[place]) <= _LONGEST_ID
+        if not valid:
             raise InputError(file.source.path, number, "the row is not valid RF2; get the release again")
-        if not (0 < len(one) <= _LONGEST_ID >= len(other) > 0):
-            raise InputError(file.source.path, number, "an id is missing or too long; get the release again")
         yield cells

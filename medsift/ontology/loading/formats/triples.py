@@ -85,7 +85,7 @@ def _parse(source: Source, sink: Any, syntax: str) -> None:
             raise InputError(source.path, error.getLineNumber(), cause) from None
         except BadSyntax as error:
             raise InputError(source.path, error.lines + 1, "the Turtle is malformed; export it again") from None
-        except (ParserError, ValueError, IndexError, AssertionError, RecursionError) as error:
+        except (ParserError, ValueError, LookupError, AssertionError, AttributeError, RecursionError) as error:
             place = re.search(r":(\d+):\d+: ", str(error))
             cause = "the RDF is malformed or cut short; export it again"
             raise InputError(source.path, int(place[1]) if place else None, cause) from None
