@@ -22,6 +22,7 @@ from medsift.corpora.document import KINDS, Kind
 from medsift.corpora.source import StrPath
 from medsift.errors import QueryError, UsageError
 from medsift.indexer.admission import Changes
+from medsift.indexer.erasure import is_unfinished
 from medsift.indexer.snapshot import Snapshot
 from medsift.indexer.study import Study
 from medsift.query.reading import read_query
@@ -81,6 +82,11 @@ class Index(CohortMethods, BrowsingMethods):
     def is_stale(self) -> bool:
         """Whether something has been committed since it was opened or refreshed."""
         return self._engine.snapshot.is_stale()
+
+    @property
+    def delays_erasure(self) -> bool:
+        """Whether it was opened during an erasure, which cannot finish until it is closed or refreshed."""
+        return is_unfinished(self._engine.snapshot.store)
 
     def close(self) -> None:
         self._overlays.close()

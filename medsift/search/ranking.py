@@ -1,5 +1,7 @@
 """One search: which documents it may return, in what order, and how many match."""
 
+from itertools import compress, islice
+
 import numpy as np
 
 from medsift.arrays import Array
@@ -15,10 +17,12 @@ from medsift.search.proof import Proof
 from medsift.search.question import Question
 from medsift.search.rankers import Rankers
 from medsift.search.settings import Mode, Settings
+from medsift.search.slips import may_be_slip
 from medsift.search.sought import Sought
 from medsift.text.keys import term_keys
 
 _RUN_DEPTH = 1000
+_MOST_SLIPS = 10
 
 
 class Search:
@@ -146,7 +150,8 @@ class Search:
     def suggestion(self) -> str | None:
         forms = self.question.forms
         scorer = self.engine.scorer("words", self.rankers.settings.words)
-        if self.question.strict or scorer.look_up(term_keys(forms))[1].all():
+        lacking = () if self.question.strict else compress(forms, scorer.look_up(term_keys(forms))[1] == 0)
+        if not any(may_be_slip(form, self.engine.snapshot.vocabulary) for form in islice(lacking, _MOST_SLIPS)):
             return None
         try:
             return self.question.reading.suggestion

@@ -109,6 +109,14 @@ def test_an_empty_result_says_what_to_loosen(index_of):
     assert index.search("asthma").loosenings == []
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("osteoperosis", "osteoporosis"), ("athsma in boys", "asthma in boys"), ("zebra", ""), ("gout", "")],
+)
+def test_a_slip_gets_a_suggestion_and_another_unknown_word_does_not(index_of, typed, meant):
+    assert (index_of("Asthma in boys.").search(typed).suggestion or "").lower() == meant
+
+
 def test_exports_are_safe_to_open(index_of):
     article = {
         "id": "1",
