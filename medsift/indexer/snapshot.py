@@ -45,7 +45,7 @@ class Snapshot:
         self.bases = np.array([*(segment.base for segment in self.segments), self.size])
         self.live = np.concatenate([np.zeros(0, bool), *(segment.live for segment in self.segments)])
         self.live_count = int(np.count_nonzero(self.live))
-        self.has_notes = any(segment.kind == "note" for segment in self.segments)
+        self.has_notes = any(segment.kind == "note" and segment.live.any() for segment in self.segments)
 
     def _open_files(self) -> None:
         for tries_left in reversed(range(_OPENING_TRIES)):

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from medsift.arrays import Array, distinct
 from medsift.search.bm25f import Ranked, Ranker
 from medsift.search.fusion import contributions, from_neighbours
+from medsift.search.lazy import lazy
 from medsift.search.rankers import Rankers
 
 # Fused scores below this are squeezed towards zero, so that none is negative.
@@ -34,7 +34,7 @@ class Hybrid:
         # Feedback and smoothing help a broad question. A precise one they blur: its best sentence says more.
         self._breadth = 1 / (1 + (len(rankers.question.forms) / self._settings.precise_words) ** 2)
 
-    @cached_property
+    @lazy
     def _final(self) -> dict[str, Ranker]:
         first, count = self._rankers.first, self._settings.feedback_documents
         if not count:
@@ -45,7 +45,7 @@ class Hybrid:
         weights = (fused.scores[:count] / fused.scores[0]) ** self._settings.feedback_focus
         return self._rankers.with_feedback(fused.documents[:count], weights / weights.sum(), self._breadth)
 
-    @cached_property
+    @lazy
     def head(self) -> Fused:
         depth = self._settings.depth
         fused = self._fuse(self._final, depth)

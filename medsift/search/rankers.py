@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from medsift.search.coverage import best_sentence_shares
 from medsift.search.engine import Engine
 from medsift.search.feedback import telling_keys
 from medsift.search.findings import members
+from medsift.search.lazy import lazy
 from medsift.search.question import Question
 from medsift.search.settings import Mode, Settings
 from medsift.search.spans import wildcard_forms
@@ -52,7 +52,7 @@ class Rankers:
     def __init__(self, engine: Engine, question: Question, mode: Mode, settings: Settings) -> None:
         self.engine, self.question, self.mode, self.settings = engine, question, mode, settings
 
-    @cached_property
+    @lazy
     def word_groups(self) -> dict[str, Group]:
         """Each word of the question. A truncated one stands for every term that it spells."""
         groups = {}
@@ -64,7 +64,7 @@ class Rankers:
             groups[form] = Group(keys, np.ones(len(keys)), count)
         return groups
 
-    @cached_property
+    @lazy
     def concept_groups(self) -> dict[int, Group]:
         groups = {}
         for concept in self.question.concepts:
@@ -90,11 +90,11 @@ class Rankers:
 
         return DenseRanker(self.engine.vectors, self.query_vector if query is None else query)
 
-    @cached_property
+    @lazy
     def query_vector(self) -> Array:
         return self.engine.encoder.encode_query(SURROGATE.sub(" ", self.question.meaning))
 
-    @cached_property
+    @lazy
     def first(self) -> dict[str, Ranker]:
         """The rankers of the question as it was asked."""
         if self.mode != "hybrid":
