@@ -26,7 +26,8 @@ COMMON = "id\teffectiveTime\tactive\tmoduleId\t"
 HEADERS = {
     "sct2_Concept_Snapshot": "definitionStatusId",
     "sct2_Description_Snapshot-en": "conceptId\tlanguageCode\ttypeId\tterm\tcaseSignificanceId",
-    "sct2_Relationship_Snapshot": "sourceId\tdestinationId\trelationshipGroup\ttypeId\tcharacteristicTypeId\tmodifierId",
+    "sct2_Relationship_Snapshot": "sourceId\tdestinationId\trelationshipGroup\ttypeId\t"
+    "characteristicTypeId\tmodifierId",
     "der2_cRefset_LanguageSnapshot-en": "refsetId\treferencedComponentId\tacceptabilityId",
 }
 CONCEPT, DESCRIPTION, RELATIONSHIP, LANGUAGE = HEADERS

@@ -7,16 +7,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from medsift.cli.options import IndexFolder, Json
+from medsift.cli.options import IndexFolder, Json, Terminologies
 from medsift.cli.output import print_json
 from medsift.errors import MedsiftError
 
 ontology = Typer(help="Look concepts up in the vocabulary.", no_args_is_help=True, rich_markup_mode=None)
 
 OfIndex = Annotated[Path | None, Option("--index", metavar="INDEX", help="Use this index's vocabulary.")]
-Terminologies = Annotated[
-    list[Path] | None, Option("--terminology", metavar="PATH", help="Look in this terminology too. Repeatable.")
-]
 
 
 @ontology.command()

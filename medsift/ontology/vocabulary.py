@@ -71,7 +71,8 @@ class Vocabulary:
 
         One that the base holds already changes nothing, and another release of it takes its place.
         """
-        base, given = base or Vocabulary.builtin(), [Path(path) for path in paths]
+        base = base or Vocabulary.builtin()
+        given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
         if not given:
             return base
         from medsift.ontology.loading.merged import merged_path

@@ -42,7 +42,8 @@ FILES = {
 </HeadingMappedToList><ConceptList>{concept("N", "Zelvique", "ZVX")}</ConceptList>
 </SupplementalRecord></SupplementalRecordSet>""",
     "pa2031.xml": f"""<PharmacologicalActionSet><PharmacologicalAction>{referred("D000925")}
-<PharmacologicalActionSubstanceList>{substances("C999002", "D001241", "D000077144")}</PharmacologicalActionSubstanceList>
+<PharmacologicalActionSubstanceList>{substances("C999002", "D001241", "D000077144")}
+</PharmacologicalActionSubstanceList>
 </PharmacologicalAction></PharmacologicalActionSet>""",
     "d2031.bin": "*NEWRECORD\nRECTYPE = D\nMH = Plonximycin\nENTRY = Plonxin|T109|TRD|NRW|abcde\n"
     "MN = D03.999\nPA = Anti-Bacterial Agents\nUI = D999003\n",
@@ -62,7 +63,8 @@ FILES = {
     "C9000002|ENG|P|L4|PF|S4|Y|A4||||MSH|MH|D010243|Plegic state|0|N||\n",
     "MRREL.RRF": "C9000002|A4|SCUI|CHD|C9000001|A1|SCUI|isa|R1||NCI|NCI|||N||\n",
     "MRSTY.RRF": "C9000001|T047|B2|Disease or Syndrome|AT1||\n",
-    "CONCEPT.csv": "concept_id\tconcept_name\tdomain_id\tvocabulary_id\tconcept_class_id\tconcept_code\tinvalid_reason\n"
+    "CONCEPT.csv": "concept_id\tconcept_name\tdomain_id\tvocabulary_id\tconcept_class_id\t"
+    "concept_code\tinvalid_reason\n"
     '1\tGout\tCondition\tSNOMED\tDisorder\t90560007\t\n2\tFenwick "toe\tCondition\tSNOMED\tDisorder\t100777\t\n'
     "3\tOld toe\tCondition\tSNOMED\tDisorder\t100778\tU\n",
     "CONCEPT_RELATIONSHIP.csv": "concept_id_1,concept_id_2,relationship_id,invalid_reason\n"
@@ -81,8 +83,8 @@ FILES = {
 <owl:Class rdf:about="&obo;EX_1"><rdfs:label>epilepsy</rdfs:label></owl:Class>
 <owl:Class rdf:about="&obo;EX_2"><rdfs:label>tarnic fits</rdfs:label><rdfs:subClassOf rdf:resource="&obo;EX_1"/>
 <rdfs:subClassOf><owl:Restriction/></rdfs:subClassOf></owl:Class></rdf:RDF>""",
-    "tabular.xml": """<ICD10CM.tabular><version>2031</version><chapter><section id="I20-I25"><desc>Block (I20-I25)</desc>
-<diag><name>I25</name><desc>Chronic ischemic heart disease</desc>
+    "tabular.xml": """<ICD10CM.tabular><version>2031</version><chapter><section id="I20-I25">
+<desc>Block (I20-I25)</desc><diag><name>I25</name><desc>Chronic ischemic heart disease</desc>
 <diag><name>I25.3</name><desc>Bulge of heart</desc></diag>
 <diag><name>I25.6</name><desc>Hushed (silent) ischemia</desc></diag></diag></section></chapter></ICD10CM.tabular>""",
     "CMS32_DX.txt": "4280  Congested heart, unspecified\nV163  Family history of malignant neoplasm of breast\n",

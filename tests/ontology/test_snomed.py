@@ -116,3 +116,10 @@ def test_a_bad_row_is_named(tmp_path, row):
 def test_a_delta_is_refused(tmp_path):
     with pytest.raises(InputError, match="give the snapshot"):
         read_terminologies(edition().write(tmp_path, "Delta"))
+
+
+def test_a_package_of_reference_sets_is_not_a_release_of_the_edition(tmp_path):
+    release = Release("20260101")
+    release.row("members", 100020, 100001)
+    [terminology] = read_terminologies(next(release.write(tmp_path).rglob("*Simple*")))
+    assert terminology.label.name == "SNOMED CT INT Simple"

@@ -73,7 +73,9 @@ def read_terminologies(path: Path) -> list[Terminology]:
             found.pop(site, None)  # a release's own tables of statistics are not a site's terms
         terminologies = [terminology for form, sources in found.items() for terminology in form.read(sources)]
     if not terminologies:
-        raise InputError(path, None, "it holds no concepts; give the whole release" if found else _UNKNOWN)
+        raise InputError(
+            path, None, "it holds no concepts; give the whole release, or a table with rows" if found else _UNKNOWN
+        )
     return terminologies
 
 

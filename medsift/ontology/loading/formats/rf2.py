@@ -28,12 +28,15 @@ def read(sources: Sequence[Source]) -> Iterator[Terminology]:
         packages[file.namespace].append(file)
     for namespace, files in sorted(packages.items()):
         files = chosen(files)
-        if terms := _terms(files):
+        # A derivative shares its edition's namespace, and names itself in its files: sct2_Concept_GPFPSnapshot_INT.
+        titles = [file.title for file in files if file.kind == "concepts"] or [file.title for file in files]
+        name = f"{namespace} {min(titles, default='')}".strip()
+        if terms := _terms(files, is_extension=name != "INT"):
             release = max(file.date for file in files) or UNDATED
-            yield Terminology.of(f"SNOMED CT {namespace}", release, "snomed", terms)
+            yield Terminology.of(f"SNOMED CT {name}", release, "snomed", terms)
 
 
-def _terms(files: Sequence[File]) -> list[Term]:
+def _terms(files: Sequence[File], is_extension: bool) -> list[Term]:
     active = {cells[0]: cells[2] == "1" for cells in current_rows(files, "concepts")}
     withdrawn: defaultdict[str, list[str]] = defaultdict(list)
     full_names, synonyms = _descriptions(files, withdrawn)
@@ -42,9 +45,8 @@ def _terms(files: Sequence[File]) -> list[Term]:
     for cells in current_rows(files, "members"):
         if cells[2] == "1":
             members[cells[4]].append(_curie(cells[5]))
-    # An extension's rows may be about concepts that the edition defines.
-    is_extension = any(file.namespace != "INT" for file in files)
     terms = []
+    # An extension's rows may be about concepts that the edition defines.
     for code in {*active, *synonyms, *parents, *members, *(withdrawn if is_extension else ())}:
         term = Term(_curie(code), is_a=unique(sorted(parents.get(code, ()))), members=unique(sorted(members[code])))
         term.synonyms = unique(text for _, text in _accepted(synonyms.get(code, [])))

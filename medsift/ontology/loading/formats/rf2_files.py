@@ -18,7 +18,9 @@ _KINDS = {
     f"{_MEMBER}\ttargetComponentId": "associations",
     _MEMBER: "members",
 }
-_NAME = re.compile(r"(?P<stem>.*?(?P<type>Snapshot|Full|Delta)[^_]*_(?P<namespace>[^_]+))_(?P<date>\d{8})")
+_NAME = re.compile(
+    r"(?P<stem>.*?(?P<title>[A-Za-z0-9]*?)(?P<type>Snapshot|Full|Delta)[^_]*_(?P<namespace>[^_]+))_(?P<date>\d{8})"
+)
 _IDS = {"concepts": (0,), "descriptions": (4,), "relationships": (4, 5), "stated": (4, 5)}
 _IDS |= {"languages": (), "associations": (5, 6), "members": (4, 5)}
 _LONGEST_ID = 18
@@ -30,6 +32,7 @@ class File:
     kind: str
     width: int
     stem: str
+    title: str
     type: str
     namespace: str
     date: str
@@ -42,7 +45,7 @@ class File:
         if kind == "relationships" and "Stated" in source.path.name:
             kind = "stated"
         named = _NAME.match(source.path.name)
-        facts = named.group("stem", "type", "namespace", "date") if named else (str(source.path), "Full", "INT", "")
+        facts = named.groups() if named else (str(source.path), "", "Full", "INT", "")
         return cls(source, kind, columns.count("\t") + 5, *facts)
 
 
@@ -80,7 +83,7 @@ def _latest_rows(files: Sequence[File]) -> Iterator[list[str]]:
 def _rows(file: File) -> Iterator[list[str]]:
     places, last = _IDS[file.kind], file.width - 1
     for number, cells in split_lines(file.source, "\t", file.width, header=True):
-        valid = cells[2] in ("1", "0") and cells[last]
+        valid = cells[2] in ("1", "0") and cells[last] != ""
         for place in places:
             valid = valid and cells[place].isdecimal() and len(cells[place]) <= _LONGEST_ID
         if not valid:

@@ -74,7 +74,7 @@ def _rows(source: Source) -> Iterator[tuple[int | None, dict[str, str]]]:
             assert isinstance(row, Row)
             given = {_plain(name): str(value).strip() for name, value in row.values.items() if value is not None}
             cells = {ours: "|".join(filter(None, map(given.get, names))) for ours, names in _COLUMNS.items()}
-            yield row.line, cells | {"name": " ".join(given.get(_plain(column), "").split())}
+            yield row.line, cells | {"name": " ".join(given.get(_plain(column), "").replace("\0", " ").split())}
         return
     raise errors[0]
 
