@@ -31,6 +31,7 @@ def serve(
     from medsift.webui.logs import discreet_logging
     from medsift.webui.views import Views
 
+    note("Opening the index. A first run also compiles, for up to a minute.")
     given = os.environ.get("MEDSIFT_TOKEN", "").strip()
     token = given or secrets.token_urlsafe()
     with discreet_logging(), server.listen(host, port) as listener, closing(Views(folder)) as views:

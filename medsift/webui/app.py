@@ -28,7 +28,7 @@ def description() -> object:
 
 def create_app(views: Views, token: str, hosts: Collection[str]) -> Flask:
     app = Flask(__name__)
-    app.config.update(TRUSTED_HOSTS=list(hosts), MAX_CONTENT_LENGTH=guards.MOST_BODY_BYTES)
+    app.config.update(HOST_NAMES={host.lower() for host in hosts}, MAX_CONTENT_LENGTH=guards.MOST_BODY_BYTES)
     app.extensions.update(views=views, sessions=Sessions(Users(views.folder), token))
     app.before_request(guards.admit)
     app.after_request(guards.protect)

@@ -1,6 +1,7 @@
 """Values as a reader would write them: the templates' filters."""
 
 import datetime
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,16 @@ def counted(count: int, noun: str) -> str:
 
 def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def headed(name: str) -> str:
+    """Terminologies differ in case. A name such as mRNA or pH keeps its own."""
+    return name[:1].upper() + name[1:] if name.partition(" ")[0].islower() and name[:1].isascii() else name
+
+
+def around_concepts(query: str) -> list[str]:
+    """A query in pieces, of which every second is the name of a concept."""
+    return re.split(r'"([^"]+)"\[concept\]', query)
 
 
 def years(age: float | None) -> str:
@@ -39,5 +50,5 @@ def qualifiers(mention: Highlight | MentionView | Evidence) -> list[str]:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (number, counted, words, years, moment, share, qualifiers)
+    each.__name__: each for each in (number, counted, words, headed, around_concepts, years, moment, share, qualifiers)
 }

@@ -1,9 +1,10 @@
 """Errors, as a page or as JSON."""
 
 import logging
+import sqlite3
 
 from flask import Response, g, render_template, request
-from werkzeug.exceptions import HTTPException, SecurityError
+from werkzeug.exceptions import HTTPException
 
 from medsift.api.values import NotFoundError
 from medsift.errors import MedsiftError
@@ -13,13 +14,9 @@ _log = logging.getLogger(__name__)
 
 
 def respond_to(error: Exception) -> Response:
-    if isinstance(error, SecurityError):
-        return Response(
-            "This server does not go by that name; start it with --allow-host NAME.\n", 400, mimetype="text/plain"
-        )
     if isinstance(error, HTTPException):
         status, message = error.code or 500, error.description or ""
-    elif isinstance(error, MedsiftError):
+    elif isinstance(error, MedsiftError) and not isinstance(error.__cause__, sqlite3.Error | OSError):
         status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
     else:
         _log.error("a request failed", exc_info=error)

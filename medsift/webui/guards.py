@@ -1,9 +1,10 @@
 """What every request passes before its route, and the headers that every response leaves with."""
 
+import re
 import secrets
 
 from flask import Response, current_app, g, request
-from werkzeug.exceptions import Forbidden, RequestURITooLarge
+from werkzeug.exceptions import BadRequest, Forbidden, RequestURITooLarge
 
 from medsift.webui.sessions import Sessions
 from medsift.webui.users import Users
@@ -43,7 +44,9 @@ def address() -> str:
 def admit() -> None:
     """Sets `g.user`, to None for a stranger, and `g.csrf`, which the user's forms have to send back."""
     g.user, g.key, g.csrf = None, "", ""
-    _ = request.host  # raises unless it is one of TRUSTED_HOSTS
+    # Flask's own TRUSTED_HOSTS cannot hold an IPv6 address.
+    if re.sub(r":\d+$", "", request.host).lower() not in current_app.config["HOST_NAMES"]:
+        raise BadRequest("This server does not go by that name; start it with --allow-host NAME.")
     if len(request.query_string) > MOST_URL_BYTES:
         raise RequestURITooLarge(f"A URL has at most {MOST_URL_BYTES:,} bytes.")
     _refuse_other_sites()

@@ -5,8 +5,7 @@ import socket
 from collections.abc import Collection
 from wsgiref.types import WSGIApplication
 
-import waitress
-from waitress.server import BaseWSGIServer
+import waitress.server
 
 from medsift.errors import MedsiftError
 from medsift.webui.guards import MOST_BODY_BYTES, MOST_URL_BYTES
@@ -32,11 +31,13 @@ def in_url(host: str) -> str:
 
 
 def host_names(host: str, allowed: Collection[str]) -> list[str]:
-    return ["localhost", "127.0.0.1", *map(in_url, ("::1", host, *allowed))]
+    return [*map(in_url, ("localhost", "127.0.0.1", "::1", host, *allowed))]
 
 
-def create_server(app: WSGIApplication, listener: socket.socket, behind_tls: bool = False) -> BaseWSGIServer:
-    server = waitress.create_server(
+def create_server(
+    app: WSGIApplication, listener: socket.socket, behind_tls: bool = False
+) -> waitress.server.BaseWSGIServer:
+    server = waitress.server.create_server(
         app,
         sockets=[listener],
         threads=THREADS,
@@ -48,5 +49,5 @@ def create_server(app: WSGIApplication, listener: socket.socket, behind_tls: boo
         connection_limit=1000,
         asyncore_use_poll=True,
     )
-    assert isinstance(server, BaseWSGIServer)
+    assert isinstance(server, waitress.server.BaseWSGIServer)
     return server

@@ -12,8 +12,7 @@ from medsift.api.index import Index
 from medsift.api.values import Study
 from medsift.webui.users import OWNER, Role, User
 
-WATCH_SECONDS = 0.25
-_IDLE_SECONDS = 15 * 60
+_WATCH_SECONDS, _ERASURE_SECONDS, _IDLE_SECONDS = 0.25, 1, 15 * 60
 
 _log = logging.getLogger(__name__)
 
@@ -24,6 +23,7 @@ Rights = tuple[Role, Study | None]
 class _View:
     index: Index
     holders: int = 1  # the table of views, and each request that is reading it
+    opened: float = field(default_factory=time.monotonic)
     used: float = field(default_factory=time.monotonic)
 
 
@@ -88,7 +88,7 @@ class Views:
             self._release(old)
 
     def _watch(self) -> None:
-        while not self._closed.wait(WATCH_SECONDS):
+        while not self._closed.wait(_WATCH_SECONDS):
             for rights in list(self._current):
                 try:
                     self._keep_fresh(rights)
@@ -98,10 +98,12 @@ class Views:
                     self._swap(rights, None)
 
     def _keep_fresh(self, rights: Rights) -> None:
-        view = self._current[rights]
-        if rights[1] and time.monotonic() - view.used > _IDLE_SECONDS:
+        view, now = self._current[rights], time.monotonic()
+        # An erasure ends by emptying SQLite's log, and even a view of its last commit is in the way of that.
+        in_the_way = now - view.opened > _ERASURE_SECONDS and view.index.delays_erasure
+        if rights[1] and now - view.used > _IDLE_SECONDS:
             self._swap(rights, None)
-        elif view.index.is_stale:
+        elif in_the_way or view.index.is_stale:
             fresh = self._open(rights)
             fresh.used = view.used
             self._swap(rights, fresh)

@@ -15,6 +15,7 @@ from medsift.webui.parameters import (
     Id,
     Name,
     Parameters,
+    Place,
     Text,
 )
 from medsift.webui.responses import download, go_to, link
@@ -71,6 +72,7 @@ class SearchInJson(Search):
 class SearchOnPage(Search):
     k: int = Field(10, ge=1, le=MOST_ON_A_PAGE)
     topic: Name | None = None
+    why: Place | None = Field(None, exclude=True)  # the rank of the hit to explain; links do not carry it on
 
 
 class Refinement(SearchOnPage):

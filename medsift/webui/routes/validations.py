@@ -22,8 +22,8 @@ class Sampling(Named):
     cohort: Name
     """A saved cohort's name."""
     reviewers: list[Name] = Field(min_length=2, max_length=2)
-    matches: int = Field(25, ge=0, le=1000)
-    non_matches: int = Field(25, ge=0, le=1000)
+    matching: int = Field(25, ge=0, le=1000)
+    not_matching: int = Field(25, ge=0, le=1000)
     seed: Place = 1
 
 
@@ -70,7 +70,7 @@ def create_validation(caller: Caller, given: Sampling) -> object:
     if not {first, second} <= set(colleagues(caller)):
         raise UsageError("each reviewer must be a user who sees the same notes as you")
     validations = caller.index.validations
-    made = validations.create(given.name, given.cohort, (first, second), given.matches, given.non_matches, given.seed)
+    made = validations.create(given.name, given.cohort, (first, second), given.matching, given.not_matching, given.seed)
     caller.audit("save", f"validation {given.name} of {given.cohort}")
     return _summary(made)
 

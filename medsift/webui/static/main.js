@@ -34,6 +34,16 @@ async function toggleBranch(button) {
   if (children && button.ariaExpanded === "true") item.append(children);
 }
 
+async function loadReasons({ target }) {
+  const link = target.open && target.querySelector("[data-reasons]");
+  if (!link) return;
+  const list = link.closest("ul");
+  const loaded = (await fetchPage(link.href)).page.getElementById(list.id);
+  if (loaded) list.replaceChildren(...loaded.children);
+}
+
+document.addEventListener("toggle", loadReasons, { capture: true });
+
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   const button = target.closest("button");
