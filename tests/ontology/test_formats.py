@@ -39,10 +39,10 @@ FILES = {
     "supp2031.xml": f"""<SupplementalRecordSet><SupplementalRecord>
 <SupplementalRecordUI>C999002</SupplementalRecordUI><SupplementalRecordName><String>zelvaxaban</String>
 </SupplementalRecordName><HeadingMappedToList><HeadingMappedTo>{referred("*D011720")}</HeadingMappedTo>
-</HeadingMappedToList><ConceptList>{concept("N", "Zelvique", "ZVX")}</ConceptList>
+</HeadingMappedToList><ConceptList>{concept("N", "Zelvique", "ZVX", "Zelval")}</ConceptList>
 </SupplementalRecord></SupplementalRecordSet>""",
     "pa2031.xml": f"""<PharmacologicalActionSet><PharmacologicalAction>{referred("D000925")}
-<PharmacologicalActionSubstanceList>{substances("C999002", "D001241", "D000077144")}
+<PharmacologicalActionSubstanceList>{substances("C999002", "D001241", "D000077144", "D016682")}
 </PharmacologicalActionSubstanceList>
 </PharmacologicalAction></PharmacologicalActionSet>""",
     "d2031.bin": "*NEWRECORD\nRECTYPE = D\nMH = Plonximycin\nENTRY = Plonxin|T109|TRD|NRW|abcde\n"
@@ -142,6 +142,7 @@ def test_obsolete_foreign_and_loose_names_are_left_out(merged, name):
     [
         ("aspirin", "anticoagulants"),
         ("clopidogrel", "anticoagulants"),
+        ("Lupus Coagulation Inhibitor", "anticoagulants"),
         ("Zelvique", "Pyrazoles"),
         ("transient ischemic attack", "stroke"),
         ("ICD10CM:I25.3", "myocardial ischemia"),
@@ -170,6 +171,10 @@ def test_codes_and_former_ids_find_their_concepts(merged):
     ]
     assert is_kind(merged, "ICD9CM:428.0", "heart failure")
     assert not is_kind(merged, "ICD9CM:V16.3", "cancer")
+
+
+def test_a_brand_that_reads_as_an_adjective_is_not_matched(merged):
+    assert (merged.named("Zelval"), merged.named("Zelval", unmatched=True)) == (None, merged.named("zelvaxaban"))
 
 
 def test_a_cycle_is_broken(merged):

@@ -20,8 +20,9 @@ def link_mesh(graph: Graph, terms: Sequence[Term]) -> None:
                 judged = graph.is_built_in(node) and graph.is_built_in(parent)
                 graph.link(node, parent, not judged and (not derived or is_named_after(node.name, parent.name)))
         for parent in filter(None, map(by_key.get, term.is_a)):
-            # A sense that we hold under another heading stays there alone.
-            graph.link(node, parent, "#" not in term.id or not graph.is_built_in(node))
+            # The body's own proteins have actions, and are not drugs. A built-in concept is no sense of another.
+            doubtful = graph.is_built_in(node) if "#" in term.id else node.type == "protein"
+            graph.link(node, parent, not doubtful)
         for parent in filter(None, map(by_key.get, term.filed_under)):
             # A supplementary record is mapped to what it resembles; only its name shows that it is a kind of that.
             named = parent.type == "problem" and "#" not in term.id and is_named_after(node.name, parent.name)

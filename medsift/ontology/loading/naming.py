@@ -91,6 +91,8 @@ class Namer:
             return False
         if self._everyday.issuperset(words) and (len(words) == 1 or self._medical.isdisjoint(words)):
             return False
+        if node.type == "chemical" and form != normal(node.name) and self._reads_as_english(words):
+            return False
         # A name that holds a built-in one may stand in for it only if it means a kind of it.
         for inner in self._inside(words):
             if inner not in kinds:
@@ -98,6 +100,10 @@ class Namer:
             if not kinds[inner]:
                 return False
         return True
+
+    def _reads_as_english(self, words: list[str]) -> bool:
+        """Brands do: Clear Eyes, Luminal."""
+        return self._everyday.issuperset(words) or (len(words) == 1 and words[0].endswith(("al", "ic")))
 
     def _inside(self, words: list[str]) -> Iterator[Node]:
         """The built-in concepts that would be found in these words, longest first at each place."""
