@@ -22,6 +22,7 @@ from medsift.indexer.fields import CODES, MAJOR_TOPIC, TEXT_FIELDS
 from medsift.indexer.segment import Segment
 from medsift.indexer.snapshot import Snapshot
 from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.constraints import meeting
 from medsift.query.shapes import children
 from medsift.query.tags import MAJOR_FIELDS
 from medsift.query.tree import Concept, Field, Near, Node, Or, Phrase, Value, Where
@@ -69,6 +70,9 @@ _NO_DEMANDS = Demands(statuses=ANY_STATUS, subjects=ANY_SUBJECT)
 
 def members(vocabulary: Vocabulary, concept: Concept) -> tuple[Array, Array]:
     """The concepts that a node stands for, and their distances from it."""
+    if concept.constraint:
+        numbers = meeting(concept.constraint, vocabulary)
+        return numbers, np.zeros(len(numbers), np.int32)
     numbers, distances = vocabulary.descendants(concept.number, concept.expansion != "hierarchy", concept.without)
     if concept.expansion == "none":
         # A narrower sense reports its descriptor, so it is not a descendant to the user.
