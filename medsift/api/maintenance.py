@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -37,7 +38,7 @@ def delete(folder: StrPath, ids: Iterable[str] = (), patients: Iterable[str] = (
     if not ids and not patients:
         raise UsageError("say what to erase: --id ID or --patient ID")
     with writing(Path(folder), create=False) as store:
-        return erasure.erase(store, ids, patients, lambda found: erase_reviews(store.folder, found, patients))
+        return erasure.erase(store, ids, patients, partial(erase_reviews, store.folder))
 
 
 def readmit(folder: StrPath, patients: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from medsift.corpora.document import KINDS
 from medsift.errors import MedsiftError
+from medsift.indexer.admission import patient_of
 from medsift.indexer.barred import Barred
 from medsift.indexer.embedding import merge_shards
 from medsift.indexer.folder import sweep
@@ -17,9 +18,9 @@ READER_PATIENCE = 20  # seconds
 
 
 def erase(
-    store: Store, ids: Collection[str], patients: Collection[str], on_found: Callable[[list[str]], object]
+    store: Store, ids: Collection[str], patients: Collection[str], on_found: Callable[[list[str], list[str]], object]
 ) -> int:
-    """Returns how many documents went. `on_found` gets their ids before anything is changed."""
+    """Returns how many documents went. First, `on_found` gets their ids, and the patients who are left with no note."""
     with store.transaction():
         barred, doomed, resuming = Barred(store), {}, is_unfinished(store)
         for id in ids:
@@ -27,15 +28,16 @@ def erase(
                 doomed[known[0]] = id
             elif not resuming:
                 raise MedsiftError(f"the index has no document {id!r}; nothing was erased")
+        owners = {patient_of(document) for document in store.documents([*doomed]) if document.kind == "note"}
         of_patients = store.of_patients(patients)
         for patient in patients:
             if patient not in of_patients and not barred.has_patient(patient):
                 raise MedsiftError(f"the index has no patient {patient!r}; nothing was erased")
             barred.bar_patient(patient)
             doomed |= of_patients.get(patient, {})
-        on_found([*doomed.values()])
         for serial in doomed:
             store.remove(serial)
+        on_found([*doomed.values()], [*patients, *owners - store.of_patients(owners).keys()])
         store.set(_PENDING, True)
     finish(store)
     return len(doomed)

@@ -64,9 +64,10 @@ def test_an_erased_patient_leaves_no_trace_and_stays_out(index_of, medsift_cli):
 
 
 def test_an_erased_document_may_come_back(index_of):
-    index = index_of("Zanzibar.", "Gout.")
+    index = index_of({"id": "0", "patient_id": "MRN-1", "text": "Zanzibar has gout."}, "Gout.")
+    index.save_cohort("gout", index.cohort("gout"))
     assert index.delete(ids=["0"]) == 1
-    assert (len(index), traces(index.path, "Zanzibar")) == (1, [])
+    assert (len(index), traces(index.path, "Zanzibar", "MRN-1")) == (1, [])
     assert index.add({"id": "0", "text": "Acne."}, vectors=False).added == 1
 
 
