@@ -12,5 +12,5 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 
 def read(source: Source, options: Options) -> Rows:
-    name = PurePosixPath(source.name.removesuffix(".gz"))
+    name = PurePosixPath(source.uncompressed_name)
     yield Row(file_fields(source, options, str(name.with_suffix(""))) | {"text": source.whole()}, None)

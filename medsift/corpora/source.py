@@ -34,6 +34,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # by preference, where the bytes fit several
 _UTF8_SEQUENCE = re.compile(rb"(?:[\xc2-\xd1]|[\xe1-\xef][\x80-\xbf]|\xf0[\x90-\xbf][\x80-\xbf])[\x80-\xbf]")
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY&SY")
+_COMPRESSION_SUFFIX = re.compile(r"(?i)\.(gz|bz2)$")
 _BLOCK = 1 << 16
 
 
@@ -66,7 +67,11 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
+        return Path(_COMPRESSION_SUFFIX.sub("", self.path.name)).suffix.lower()
+
+    @property
+    def uncompressed_name(self) -> str:
+        return _COMPRESSION_SUFFIX.sub("", self.name)
 
     def again(self) -> "Source":
         """The same file, for a second reading that leaves `position` alone."""

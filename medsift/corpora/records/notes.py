@@ -57,7 +57,7 @@ def file_fields(source: Source, options: Options, id: str) -> dict[str, Any]:
 
 def whole_file(source: Source, options: Options, text: Callable[[], str]) -> Iterator[Record]:
     """A file that is one note, named by its path. The suffix stays, since a letter is often kept in two forms."""
-    fields = file_fields(source, options, source.name.removesuffix(".gz"))
+    fields = file_fields(source, options, source.uncompressed_name)
     try:
         if not (words := text()):
             raise NoTextError("it holds no text")
