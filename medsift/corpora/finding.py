@@ -12,7 +12,6 @@ from medsift.corpora.source import Source
 from medsift.errors import InputError
 
 OnBad = Callable[[InputError], object]
-OnSkipped = Callable[[Path, str], object]  # the file, and why it was passed over
 
 _BEIR_CORPUS = ("corpus.jsonl", "corpus.jsonl.gz")
 _COMPANION = re.compile(r"(readme|licen[cs]e|notice|source)(\.\w+)?|(qrels|topics|queries)\b.*", re.IGNORECASE)
@@ -24,7 +23,6 @@ class Finder:
     options: Options
     archives: Archives
     on_bad: OnBad
-    on_skipped: OnSkipped
     found: list[tuple[Source, Reader]] = field(default_factory=list)
     _damaged: int = 0
 
@@ -55,14 +53,14 @@ class Finder:
         elif named:
             raise InputError(source.path, None, reader)
         else:
-            self.on_skipped(source.path, reader)
+            self.options.on_skipped(source.path, reader)
 
     def _take_members(self, archive: Source, members: list[Source]) -> None:
         for member in members:
             *folders, name = member.path.relative_to(archive.path).parts or ("",)
             hidden = any(folder.startswith(_HIDDEN) for folder in folders)
             if reason := "hidden" if hidden else "judgements" if "qrels" in folders else _left_alone(name):
-                self.on_skipped(member.path, reason)
+                self.options.on_skipped(member.path, reason)
             else:
                 self._take(member, named=False)
 
@@ -73,15 +71,15 @@ class Finder:
         above = (*above, folder.resolve())
         for entry in entries:
             if entry.name.startswith(_HIDDEN):
-                self.on_skipped(entry, "hidden")
+                self.options.on_skipped(entry, "hidden")
             elif beir and entry.name not in _BEIR_CORPUS:
-                self.on_skipped(entry, "not the corpus of this BEIR collection")
+                self.options.on_skipped(entry, "not the corpus of this BEIR collection")
             elif entry.is_dir() and entry.resolve() not in above:
                 yield from self._walk(entry, above)
             elif not entry.is_file():
-                self.on_skipped(entry, "a broken or circular link, or not a regular file")
+                self.options.on_skipped(entry, "a broken or circular link, or not a regular file")
             elif reason := _left_alone(entry.name):
-                self.on_skipped(entry, reason)
+                self.options.on_skipped(entry, reason)
             else:
                 yield entry
 

@@ -14,9 +14,8 @@ from medsift.corpora.dates import DATE_ORDERS, DateOrder
 from medsift.corpora.document import KINDS, Change, Kind, Record
 from medsift.corpora.finding import Finder
 from medsift.corpora.finding import OnBad as OnBad
-from medsift.corpora.finding import OnSkipped as OnSkipped
 from medsift.corpora.formats import FileReader, JointReader, Reader
-from medsift.corpora.rows import DocumentMaker, Options, Row
+from medsift.corpora.rows import DocumentMaker, OnSkipped, Options, Row
 from medsift.corpora.source import Source, StrPath
 from medsift.errors import InputError, UsageError
 
@@ -57,7 +56,7 @@ def read_changes(
         if value is not None and value not in allowed:
             raise UsageError(f"the {name} must be {' or '.join(allowed)}, not '{value}'")
     options = Options(kind, checked(columns), date_order, patient_folders, on_skipped or _ignore)
-    finder = Finder(options, Archives(), on_bad or _raise, on_skipped or _ignore)
+    finder = Finder(options, Archives(), on_bad or _raise)
     with ExitStack() as on_failure:
         on_failure.callback(finder.archives.close)
         for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
@@ -77,18 +76,24 @@ def _ignore(*_: object) -> None:
 
 
 def _stream(finder: Finder, report: Callable[[int], object]) -> Iterator[Change]:
-    done = 0
+    done, explained = 0, set[Path]()
+
+    def on_skipped(path: Path, why: str) -> None:
+        explained.add(path)
+        finder.options.on_skipped(path, why)
+
+    options = replace(finder.options, on_skipped=on_skipped)
     try:
         for sources, reader in _grouped(finder.found):
             count = 0
-            for count, change in enumerate(_changes(sources, reader, finder.options, finder.on_bad), 1):
+            for count, change in enumerate(_changes(sources, reader, options, finder.on_bad), 1):
                 if count % _PROGRESS_EVERY == 0 and len(sources) == 1:
                     report(done + sources[0].position())
                 yield change
             for source in sources:
                 done += source.size()
-                if not count:
-                    finder.on_skipped(source.path, "no record was read from it")
+                if not count and source.path not in explained:
+                    on_skipped(source.path, "no record was read from it")
             report(done)
     finally:
         finder.archives.close()

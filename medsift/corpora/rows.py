@@ -41,6 +41,7 @@ class Row(NamedTuple):
 
 # A reader yields an error for a record that it can read past, and raises one where the rest of the file is lost.
 Rows = Iterator[Row | InputError]
+OnSkipped = Callable[[Path, str], object]  # a file that is passed over, whole or in part, and why
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +52,7 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
     patient_folders: bool = False  # each folder below the one that the user named holds one patient's files
-    on_skipped: Callable[[Path, str], object] = lambda *_: (
-        None
-    )  # told of a file, or a part of one, with no text to read
+    on_skipped: OnSkipped = lambda *_: None
 
 
 class DocumentMaker:

@@ -16,6 +16,7 @@ from medsift.errors import InputError
 
 _SOCIAL_SECURITY = "2.16.840.1.113883.4.1"
 _PATIENT = "recordTarget/patientRole"
+_SHARED_NUMBER = "only its patient's number, which several issuers use; those patients are kept, as root^extension"
 
 
 class _Identifier(NamedTuple):
@@ -43,14 +44,26 @@ def read_together(sources: Sequence[Source], options: Options) -> Iterator[Recor
             patient = _patient(found.element)
             contents[_first_id(found.element, "id").full][_digest(found.element)] = patient
             issuers[patient.local].add(patient.root)
+    told = set[tuple[str, str]]()
+
+    def tell_once(source: Source, shared: str, why: str) -> None:
+        if (shared, why) not in told:
+            told.add((shared, why))
+            options.on_skipped(source.path, why)
+
     for source, found in _documents(sources):
         if isinstance(found, InputError):
             yield found
             continue
         id, patient = _first_id(found.element, "id").full, _patient(found.element)
+        if id and (count := len(contents[id])) > 1:
+            tell_once(source, id, f"only its id, which {count:,} different documents share; each is kept, as id#digest")
         if not id or len(contents[id]) > 1:
             id = f"{id}#{_digest(found.element)}".lstrip("#")
-        patient_id = patient.full if len(issuers[patient.local]) > 1 else patient.local
+        patient_id = patient.local
+        if len(issuers[patient.local]) > 1:
+            patient_id = patient.full
+            tell_once(source, patient.local, _SHARED_NUMBER)
         parents = list(_parents(found.element))
         shared = [parent for parent in parents if len(contents[parent]) > 1]
         parents += [f"{old}#{digest}" for old in shared for digest, owner in contents[old].items() if owner == patient]

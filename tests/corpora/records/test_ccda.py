@@ -29,7 +29,10 @@ def test_only_a_replacement_replaces(export, relation, replaced):
 
 def test_documents_that_share_an_id_and_patients_that_share_a_number_stay_apart(export):
     other = cda(COUGH, patient='root="1.2.9" extension="00123"')
-    first, copy, second = export({"a.xml": cda(COUGH), "b.xml": cda(COUGH), "c.xml": other}).notes
+    reading = export({"a.xml": cda(COUGH), "b.xml": cda(COUGH), "c.xml": other})
+    first, copy, second = reading.notes
+    about_id, about_patient = reading.named.splitlines()
+    assert about_id.startswith("a.xml: only its id, which 2 different") and "several issuers" in about_patient
     assert first == copy and first.id != second.id
     assert (first.patient_id, second.patient_id) == ("1.2.4^00123", "1.2.9^00123")
 

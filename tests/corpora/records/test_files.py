@@ -1,4 +1,6 @@
+import bz2
 import datetime
+import gzip
 
 import pytest
 from hypothesis import given
@@ -78,6 +80,7 @@ def test_scans_are_named(export):
     reading = export({"scan.pdf": pdf(None), "part.pdf": pdf(["Cough."], None)})
     assert reading.texts == {"part.pdf": "Cough."}
     assert "scan.pdf: a scanned PDF with no text" in reading.named and "part.pdf: 1 of its 2 pages" in reading.named
+    assert reading.named.count("scan.pdf") == 1
 
 
 def test_half_a_pdf_is_refused(read):
@@ -109,3 +112,8 @@ def test_a_folder_for_each_patient(export):
     assert {note.patient_id for note in export(files).notes} == {""}
     with pytest.raises(InputError, match="in no patient's folder"):
         export({"a.txt": "Cough."}, patient_folders=True)
+
+
+def test_compressing_a_file_leaves_its_id_alone(export):
+    files = {"a.txt.gz": gzip.compress(b"Gout."), "b.txt.bz2": bz2.compress(b"Gout.")}
+    assert list(export(files | {"c.html.bz2": bz2.compress(b"<p>Gout.</p>")}).texts) == ["a", "b", "c.html"]
