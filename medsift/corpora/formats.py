@@ -67,7 +67,6 @@ _UNREAD = {
     name: re.compile(opening)
     for name, opening in {
         "pre-2005 USPTO": r"(.*\n)?PATN\s+WKU |(?s:.{0,200})<(!DOCTYPE )?(PATDOC|patent-application-publication)\b",
-        "PDF": r"%PDF-",
         "Office": r"PK\x03\x04",
         "RTF": r"\s*\{\\rtf",
         "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|[\w:]+\s+xmlns)",

@@ -7,6 +7,8 @@ from typing import Any
 from lxml import etree
 from striprtf.striprtf import rtf_to_text
 
+from medsift.corpora.xml_stream import MAX_TAGS
+
 RTF = re.compile(r"\s*\{\\rtf")
 HTML_PAGE = re.compile(r"(?is)\s*(<\?xml[^>]*>\s*)?(?><!--.*?-->\s*)*+<(!doctype\s+html|html|head|body)[\s>]")
 
@@ -30,12 +32,10 @@ _AROUND = {
     "footnote": (" (", ")"),
     "sup": ("^", ""),  # or 10 to the 9th would read as 109
 }
-_UNSEEN = frozenset(
-    {"comment", "head", "script", "style", "template", "del", "s", "strike"}
-)  # struck text has been retracted
+# Struck text has been retracted.
+_UNSEEN = frozenset({"comment", "head", "script", "style", "template", "del", "s", "strike"})
 _BREAK, _INDENT = "\x00", "\x01"  # kept apart from the white space that is merged; no parsed text holds either
 _RTF_GROUP = re.compile(r"(?<!\\)\{((?:\\[a-z]++-?\d*+\s?)++)([^{}]*+)(?<!\\)\}")
-_MOST_TAGS = 2_000_000
 _GAP = re.compile(r"[ \n]+")
 
 
@@ -103,8 +103,8 @@ def titled(title: str, parts: Iterable[str]) -> str:
 
 def parsed_xml(content: bytes) -> Any:
     """XML that is already in memory, with no entity or network."""
-    if content.count(b"<") > _MOST_TAGS:
-        raise ValueError(f"the XML has more than the limit of {_MOST_TAGS:,} tags; split it")
+    if content.count(b"<") > MAX_TAGS:
+        raise ValueError(f"the XML has more than the limit of {MAX_TAGS:,} tags; split it")
     try:
         return etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError:
