@@ -26,28 +26,38 @@ def erase(folder: Path, document_ids: Iterable[str], patient_ids: Iterable[str])
                 for column, ids in (("document", documents), ("patient", patients)):
                     listed = json.dumps(list(ids))
                     sql.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (listed,))
-            _forget(sql, documents | patients)
+            _forget(sql, documents | patients, patients)
         with overlays.connection() as sql:
+            sql.execute("PRAGMA temp_store = MEMORY")  # or its scratch copy would go to the shared temporary folder
             sql.execute("VACUUM")
             if sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise MedsiftError(f"another program is reading {overlays.path}; close it, and delete again")
 
 
-def _forget(sql: sqlite3.Connection, ids: set[str]) -> None:
+def _forget(sql: sqlite3.Connection, ids: set[str], patients: set[str]) -> None:
     """Takes the ids out of what people typed."""
     any_id = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
     alone = re.compile(rf"(?<![\w-])(?:{any_id})(?![\w-])")
     # In a query that will be run again, only a filter names an id: the 50 of "age>50" is not patient 50.
-    filtered = re.compile(rf'(id[:=]"?)(?:{any_id})(?![\w*.-])')
+    filtered = re.compile(rf'(?i)(id(?::|!?=)"?)(?:{any_id})(?![\w*-]|\.\w)')
+
+    def in_text(text: str) -> str:
+        return alone.sub(ERASED, filtered.sub(rf"\1{ERASED}", text))
 
     def in_plan(plan: str) -> str:
         parts = json.loads(plan)
         return json.dumps(parts | {name: filtered.sub(rf"\1{ERASED}", parts[name]) for name in ("question", "reading")})
 
+    # Where visits share a number, each is named `patient/number`.
+    visits = tuple(f"{patient}/" for patient in patients)
+
+    def in_list(listed: str) -> str:
+        return json.dumps([ERASED if id in ids or id.startswith(visits) else id for id in json.loads(listed)])
+
     sql.create_function("in_plan", 1, in_plan)
-    sql.create_function("in_text", 1, lambda text: alone.sub(ERASED, text))
-    sql.create_function("in_list", 1, lambda text: json.dumps([ERASED if id in ids else id for id in json.loads(text)]))
-    sql.create_function("names", 1, lambda text: bool(alone.search(text) or alone.search(unquote_plus(text))))
+    sql.create_function("in_text", 1, in_text)
+    sql.create_function("in_list", 1, in_list)
+    sql.create_function("names", 1, lambda text: any(in_text(each) != each for each in (text, unquote_plus(text))))
     sql.execute("DELETE FROM history WHERE names(query) OR names(address)")
     sql.execute("UPDATE judgements SET query = '' WHERE names(query)")
     sql.execute("UPDATE audit SET detail = in_text(detail) WHERE names(detail)")

@@ -119,3 +119,19 @@ def test_erasure_leaves_no_trace_while_a_server_has_the_file_open(index):
         assert [f"{word}-{n}".encode() in stored for n in (0, 2, 4)] == [False, False, True]
     assert [each.ids for each in index.saved_cohorts()] == [["mrn-4", "mrn-6"], ["note-4", "note-6"]]
     assert [entry.ids for entry in index.audit.entries()] == [("note-4", "mrn-4"), *[("erased", "erased")] * 2]
+
+
+def test_erasure_finds_a_patient_in_the_names_of_their_visits(index_of):
+    index = index_of(*({"id": f"n{n}", "patient_id": f"mrn-{n}", "visit_id": "1", "text": "Asthma."} for n in (1, 10)))
+    index.audit.record("ann", "export", "asthma", index.cohort("asthma", unit="visit").ids)
+    erase(index.path, ["n1"], ["mrn-1"])
+    assert index.audit.entries()[0].ids == ("erased", "mrn-10/1")
+
+
+@pytest.mark.parametrize("query", ["asthma AND patient_id!=mrn-2", "asthma NOT patient_id:MRN-2"])
+def test_erasure_finds_an_id_however_a_filter_spells_it(index, query):
+    index.save_cohort("others", index.cohort(query))
+    index.history.add("ann", query)
+    index.audit.record("ann", "search", query)
+    erase(index.path, [], ["mrn-2"])
+    assert b"mrn-2" not in b"".join(path.read_bytes() for path in index.path.glob("review.*")).lower()
