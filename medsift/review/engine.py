@@ -34,6 +34,7 @@ class ReviewedEngine(Engine):
         super().__init__(snapshot)
         self.overlays = overlays
         self._places: dict[int, tuple[int, int, int] | None] = {}  # by a mark's serial
+        self._units: dict[Unit, dict[str, int]] = {}
         self._struck: tuple[object, Struck] = (None, {})
 
     def matcher(self, documents: Array | None = None) -> Matcher:
@@ -75,5 +76,8 @@ class ReviewedEngine(Engine):
 
     def units(self, unit: Unit) -> dict[str, int]:
         """The id of each visible patient, visit or note, and one of its notes."""
-        units, notes = self.charts[unit], np.flatnonzero(self.snapshot.live & self.snapshot.is_note)
-        return dict(zip(map(units.ids.__getitem__, units.of[notes].tolist()), notes.tolist(), strict=True))
+        if unit not in self._units:
+            units, notes = self.charts[unit], np.flatnonzero(self.snapshot.live & self.snapshot.is_note)
+            ids = map(units.ids.__getitem__, units.of[notes].tolist())
+            self._units[unit] = dict(zip(ids, notes.tolist(), strict=True))
+        return self._units[unit]
