@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Any
 
 import typer
 
@@ -37,9 +38,24 @@ app.add_typer(ontology, name="ontology")
 app.add_typer(user, name="user")
 
 
+def _explain_usage(error: Any) -> None:
+    """One line, where the library would print four. A command given nothing prints its help."""
+    message, command = error.format_message(), error.ctx.command_path if getattr(error, "ctx", None) else "medsift"
+    if message.startswith("Usage:"):
+        print(message, file=sys.stderr)
+        return
+    remedy = "put a query of several words in quotes" if "extra argument" in message else f"see {command} --help"
+    note(f"medsift: {message.replace('Value error, ', '').rstrip('.')}; {remedy}")
+
+
 def main() -> None:
     try:
-        app(prog_name="medsift")
+        sys.exit(app(prog_name="medsift", standalone_mode=False) or 0)
+    except typer.Abort:
+        sys.exit(1)
+    except typer.TyperException as error:
+        _explain_usage(error)
+        sys.exit(2)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (MedsiftError, OSError) as error:

@@ -41,6 +41,7 @@ def cohort(
 ) -> None:
     """Find every patient who meets the criteria, with attrition and evidence."""
     from medsift.api.index import Index
+    from medsift.api.outputs import check_output
 
     if saved and (criteria or strategy or exclude or include_possible or unit != "patient"):
         raise UsageError("a saved cohort has its own criteria and options; give --saved without them")
@@ -50,6 +51,9 @@ def cohort(
         raise UsageError("study ids are for an export; add -o FILE")
     if ids and as_json:
         raise UsageError("give --ids or --json, not both")
+    if save is not None and not save.strip():
+        raise UsageError("--save needs a name")
+    check_output(output, folder, strategy)
     with Index.open(folder) as index:
         if list_saved:
             _list_saved(index)

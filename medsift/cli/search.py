@@ -39,11 +39,13 @@ def search(
 ) -> None:
     """Find the best documents, visits or patients for a query."""
     from medsift.api.index import Index, Settings
+    from medsift.api.outputs import check_output
     from medsift.api.values import plain
 
     if like is None or strategy:
         check_one(query, strategy, "QUERY")
     settings = Settings().changed(*options.assignments(assignments, fusion))
+    check_output(output, folder, strategy)
     with Index.open(folder) as index:
         lines = index.strategy(strategy, unit=unit) if strategy else []
         results = index.search(

@@ -19,7 +19,8 @@ class Strikes:
         """A mask of the spans that are a struck mention, or its first or last word. One between is another finding."""
         first, stop = spans["first"].astype(np.int64), spans["stop"]
         struck: Array = np.isin(first << 32 | stop, self.first << 32 | self.stop)
-        return struck | ((stop - first == 1) & (np.isin(first, self.first) | np.isin(stop, self.stop)))
+        struck |= (stop - first == 1) & (np.isin(first, self.first) | np.isin(stop, self.stop))
+        return struck
 
     def touches(self, spans: Array) -> Array:
         """A mask of the spans that share a token with a struck mention."""
