@@ -1,12 +1,13 @@
 """Making an index, and adding to it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from medsift.api.outputs import remember_sources
 from medsift.corpora.dates import DateOrder
 from medsift.corpora.document import Change, Document, Kind, Record, Removal
 from medsift.corpora.reading import read_changes
@@ -69,6 +70,9 @@ def update(
         changes = add_documents(
             store, incoming, [*map(Path, terminologies)], Path(rules) if rules else None, reading.on_bad
         )
+        if isinstance(sources, str | PathLike | Sequence):
+            named = [sources] if isinstance(sources, str | PathLike) else sources
+            remember_sources(store, (Path(path) for path in named if isinstance(path, str | PathLike)))
         on_searchable(changes)
         if encoder:
             changes.encoded = add_vectors(store, name, encoder, partial(on_progress, "vectors"))

@@ -1,6 +1,5 @@
 """`medsift export`"""
 
-import getpass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,9 +21,11 @@ def export(
     """Write out an index's documents."""
     from medsift.api import maintenance
     from medsift.api.index import Index
+    from medsift.api.outputs import check_output
 
+    check_output(output, folder)
     with Index.open(folder) as index:
-        index.audit.record(getpass.getuser(), "export", f"all {len(index):,} documents, as {format}")
+        index.audit.record_locally("export", f"all {len(index):,} documents, as {format}")
     if output and format == "pyserini" and not output.suffix:
         output.mkdir(mode=0o700, parents=True, exist_ok=True)
         output /= "documents.jsonl"

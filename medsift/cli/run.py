@@ -27,7 +27,9 @@ def run(
     """Write a TREC run for a file of topics, which are read as natural language."""
     from medsift.api.evaluation import read_qrels, read_topics, write_run
     from medsift.api.index import Index, Settings
+    from medsift.api.outputs import check_output
 
+    check_output(output, folder, topics, qrels)
     settings = Settings().changed(*options.assignments(assignments, fusion))
     asked = read_topics(topics, fields.split(",") if fields else None)
     if qrels:

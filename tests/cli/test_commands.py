@@ -87,6 +87,9 @@ def test_a_note_cannot_drive_the_terminal(medsift_cli, index_of, command):
         (["index", "new.idx", "nothing.csv", "--no-vectors"], 1, "no such file"),
         (["index", "new.idx"], 1, "not an index"),
         (["search", "INDEX"], 2, "QUERY"),
+        (["search", "INDEX", "gout", "asthma"], 2, "in quotes"),
+        (["search", "INDEX", "gout", "--unit", "ward"], 2, "patient"),
+        (["serch"], 2, "medsift --help"),
         (["search", "INDEX", "gout", "--set", "k2=1"], 2, "words.k1"),
         (["search", "INDEX", "(gout AND"], 1, "position"),
         (["cohort", "INDEX", "(" * 500 + "gout AND acne" + ")" * 500], 1, "deep"),
@@ -101,6 +104,25 @@ def test_a_mistake_gets_one_line(medsift_cli, folder, tmp_path, monkeypatch, arg
     assert (done.status, done.out, done.err.count("\n")) == (status, "", 1)
     assert cause in done.err
     assert not [*tmp_path.iterdir()]
+
+
+def test_an_output_overwrites_nothing_that_cannot_be_made_again(medsift_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("notes.csv").write_text("id,patient_id,text\n1,p,Has gout.\n")
+    Path("topics.tsv").write_text("1\tgout\n")
+    medsift_cli("index", "i", "notes.csv", "--no-vectors")
+    assert [medsift_cli("cohort", "i", "gout", "-o", "out.csv", "--study-ids", "key.csv").status for _ in "12"] == [
+        0,
+        0,
+    ]
+    for *command, victim in (
+        ["cohort", "i", "gout", "notes.csv"],
+        ["search", "i", "gout", "key.csv"],
+        ["run", "i", "topics.tsv", "topics.tsv"],
+        ["export", "i", "i/index.sqlite"],
+    ):
+        before = Path(victim).read_bytes()
+        assert (medsift_cli(*command, "-o", victim).status, Path(victim).read_bytes()) == (2, before)
 
 
 def test_without_the_encoder_the_message_gives_both_ways_on(sample, tmp_path):
