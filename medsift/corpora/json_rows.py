@@ -26,6 +26,15 @@ def read(source: Source, options: Options) -> Rows:
         yield from _lines(source)
 
 
+def at(value: Any, path: str) -> list[Any]:
+    """Every value at a dotted path, through any lists on the way. Whatever has the wrong shape has nothing there."""
+    found = [value]
+    for step in path.split("."):
+        members = [each[step] for each in found if isinstance(each, dict) and step in each]
+        found = [item for member in members for item in (member if isinstance(member, list) else [member])]
+    return found
+
+
 def _lines(source: Source) -> Rows:
     for number, line in enumerate(source.lines(scan=False), 1):
         try:

@@ -59,7 +59,7 @@ def read(source: Source, options: Options) -> Iterator[Record | InputError]:
         if isinstance(row, InputError):
             yield row
             continue
-        for study in _at(row.values, "studies") if "studies" in row.values else [row.values]:
+        for study in json_rows.at(row.values, "studies") if "studies" in row.values else [row.values]:
             yield _from_json(study).record(source, row.line)
 
 
@@ -75,24 +75,15 @@ def _from_xml(study: Element) -> Article:
 
 def _from_json(study: Any) -> Article:
     def strings(value: Any, path: str) -> list[str]:
-        found = (str(each) for each in _at(value, path) if isinstance(each, str | int | float))
+        found = (str(each) for each in json_rows.at(value, path) if isinstance(each, str | int | float))
         return [SURROGATE.sub("\ufffd", text).strip() for text in found]
 
     meshes = [
         heading("".join(strings(mesh, "term")), "".join(strings(mesh, "id")))
         for module in ("conditionBrowseModule", "interventionBrowseModule")
-        for mesh in _at(study, f"derivedSection.{module}.meshes")
+        for mesh in json_rows.at(study, f"derivedSection.{module}.meshes")
     ]
     return _article(lambda name: strings(study, f"protocolSection.{_PATHS[name][0]}"), meshes)
-
-
-def _at(value: Any, path: str) -> list[Any]:
-    """The values at a dotted path, through any lists on the way."""
-    found = [value]
-    for key in path.split("."):
-        members = [each[key] for each in found if isinstance(each, dict) and key in each]
-        found = [item for member in members for item in (member if isinstance(member, list) else [member])]
-    return found
 
 
 def _article(values: Callable[[str], list[str]], headings: list[str]) -> Article:

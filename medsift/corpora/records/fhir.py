@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from medsift.corpora.document import Change, Removal
+from medsift.corpora.json_rows import at
 from medsift.corpora.records import fhir_links
 from medsift.corpora.records.attachments import ELSEWHERE, attachment_text, from_base64
 from medsift.corpora.records.fhir_links import NOTES, Links, Visit, attachments, is_withdrawn, reference
-from medsift.corpora.records.fhir_resources import Resource, address, at, resources, string
+from medsift.corpora.records.fhir_resources import Resource, address, resources, string
 from medsift.corpora.records.markup import html_text, titled
 from medsift.corpora.records.notes import NoTextError, note
 from medsift.corpora.rows import MAX_NESTING, TOO_DEEP, Options, content_id

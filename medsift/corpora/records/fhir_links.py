@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from medsift.corpora.records.fhir_resources import Resource, address, at, string, strings
+from medsift.corpora.json_rows import at
+from medsift.corpora.records.fhir_resources import Resource, address, string, strings
 from medsift.corpora.records.notes import curie
 from medsift.corpora.rows import content_id
 

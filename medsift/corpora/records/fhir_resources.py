@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from medsift.corpora import json_rows
+from medsift.corpora.json_rows import at
 from medsift.corpora.rows import Options
 from medsift.corpora.source import Source
 from medsift.errors import InputError
@@ -29,15 +30,6 @@ class Resource:
         """`Patient/123`, or empty if nothing names it. In a transaction, its entry's address is all that it has."""
         id = string(self.content, "id") or re.split("[/:]", address(self.full_url))[-1]
         return f"{self.type}/{id}" if id else ""
-
-
-def at(value: Any, path: str) -> list[Any]:
-    """Every value at a dotted path, through any lists on the way. Whatever has the wrong shape has nothing there."""
-    found = [value]
-    for step in path.split("."):
-        members = [each[step] for each in found if isinstance(each, dict) and step in each]
-        found = [item for member in members for item in (member if isinstance(member, list) else [member])]
-    return found
 
 
 def strings(value: Any, path: str) -> list[str]:
