@@ -1,10 +1,12 @@
 import shutil
 import threading
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from werkzeug.security import generate_password_hash
 
+from medsift.api.index import Index
 from medsift.webui import server, users
 from medsift.webui.app import create_app
 from medsift.webui.views import Views
@@ -75,9 +77,8 @@ def owner(site):
 
 
 @pytest.fixture(autouse=True)
-def cheap_hashes(request, monkeypatch):
-    """The real cost is a tenth of a second a password. The tests of the commands pay it."""
-    if not request.module.__name__.endswith("test_commands"):
-        monkeypatch.setattr(
-            users, "generate_password_hash", lambda text: generate_password_hash(text, "scrypt:256:8:1")
-        )
+def shortcuts(request, monkeypatch):
+    """Cheap hashes, and views that load their parts on first use. The tests of commands and updates do without."""
+    if not request.module.__name__.endswith(("test_commands", "test_updates")):
+        monkeypatch.setattr(users, "generate_password_hash", partial(generate_password_hash, method="scrypt:256:8:1"))
+        monkeypatch.setattr(Index, "warm", lambda self: None)

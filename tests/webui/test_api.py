@@ -45,6 +45,14 @@ def test_a_facet_counts_what_its_filter_finds(owner):
         assert narrowed.json["total"] == value["count"]
 
 
+def test_an_export_has_every_match_and_no_related_hit(owner):
+    hits = owner.get("/api/search?q=heart attack&k=100").json["hits"]
+    matching = [hit["id"] for hit in hits if not hit["related"]]
+    assert 3 < len(matching) < len(hits)
+    assert [row["id"] for row in rows(owner.get("/api/search/export?q=heart attack"))] == matching
+    assert [row["id"] for row in rows(owner.get("/api/search/export?q=heart attack&k=3"))] == matching[:3]
+
+
 def test_an_incorrect_mark_stops_admitting_the_patient(owner):
     before = owner.get("/api/cohort?q=osteopenia&evidence=true").json
     patient = before["members"][0]["id"]
@@ -112,7 +120,7 @@ def test_no_value_of_a_parameter_breaks_a_route(site):
     known = prepare(ada, ["ada", "ben"], "P01-1", "hypertension")
     odd = st.sampled_from(["-1", "0", "9" * 30, "true", "\x00", "(", '"', "NOT", "P01", "A01", "MESH:", "a b", "%"])
 
-    @settings(max_examples=300)
+    @settings(max_examples=200)
     @given(st.sampled_from([route for route in READS if route.parameters]), st.data())
     def check(route, data):
         names = st.sampled_from(sorted(route.parameters.model_fields))

@@ -129,11 +129,11 @@ def test_search_and_refinement(site, visit):
     follow(page, "More like this")
     expect(page.locator(".chip.filter")).to_contain_text("Like ")
 
-    page.goto("/?q=pnemonia")
-    page.locator(".suggestion").get_by_role("link", name="pneumonia").click()
+    page.goto("/?q=osteoperosis")
+    page.locator(".suggestion").get_by_role("link", name="osteoporosis").click()
     page.locator("summary.chip").click()
     follow(page, "Drop")
-    expect(page.locator(".chip.dropped")).to_contain_text("Pneumonia")
+    expect(page.locator(".chip.dropped")).to_contain_text("Osteoporosis")
 
     page.goto("/?q=pneumonia AND kuru")
     check(page)

@@ -10,9 +10,11 @@ import stat
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from medsift.webui import server
 from tests.webui.conftest import PASSWORD
 
 
@@ -102,3 +104,11 @@ def test_the_audit_trail_has_exports_from_the_web_and_the_command_line(site, own
     command_line, web = (entry["user"] for entry in map(json.loads, printed.splitlines()))
     assert web == "token" != command_line
     assert "token" in medsift_cli("audit", site.folder, "--csv").out
+
+
+def test_serving_beyond_loopback_says_what_tls_needs(site, medsift_cli, monkeypatch):
+    monkeypatch.setattr(server, "is_loopback", lambda listener: False)
+    monkeypatch.setattr(server, "create_server", lambda *_: SimpleNamespace(run=lambda: None))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert "--behind-tls --allow-host" in medsift_cli("serve", site.folder, "--port", 0).err
+    assert "Warning" not in medsift_cli("serve", site.folder, "--port", 0, "--behind-tls").err

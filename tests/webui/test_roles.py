@@ -57,7 +57,7 @@ def test_every_route_serves_the_right_role_and_no_other(site, known):
             assert not A_PATIENT.search(echoed), (who, route)
 
 
-QUESTIONS = ["heart failure", "anticoagulants", "metformin AND diabetes", "diaphoresis", "pnemonia", "sex:female"]
+QUESTIONS = ["heart failure", "anticoagulants", "metformin AND diabetes", "diaphoresis", "osteoperosis", "sex:female"]
 
 
 def seen_by(client, document):

@@ -23,6 +23,8 @@ from medsift.webui.routing import Caller, Routes
 
 routes = Routes()
 
+_DEEPEST = 100_000  # where an export stops looking for matches among related hits
+
 
 class Question(Parameters):
     q: Text = ""
@@ -94,12 +96,12 @@ class Typed(Parameters):
     k: int = Field(8, ge=1, le=50)
 
 
-def _results(caller: Caller, given: Search, action: str = "search") -> Results:
+def _results(caller: Caller, given: Search, k: int) -> Results:
     if not given.is_asked:
         raise UsageError("give a query as q, or a document's id as like")
-    results = caller.index.search(
+    return caller.index.search(
         given.q,
-        given.k,
+        k,
         given.mode,
         unit=given.unit,
         where=given.where,
@@ -110,6 +112,9 @@ def _results(caller: Caller, given: Search, action: str = "search") -> Results:
         like=given.like,
         relevant=given.relevant,
     )
+
+
+def _audited(caller: Caller, action: str, given: Search, results: Results) -> Results:
     asked = (given.q, given.like and f"like {given.like}", given.where and f"where {given.where}")
     shown = (id for hit in results for id in (hit.document.id, hit.document.patient_id))
     caller.audit(action, "; ".join(filter(None, asked)), shown)
@@ -122,7 +127,7 @@ def search(caller: Caller, given: SearchInJson) -> object:
 
     What `medsift search --json` prints: `total`, `reading`, `notes`, `suggestion` and `hits`.
     """
-    results = _results(caller, given)
+    results = _audited(caller, "search", given, _results(caller, given, given.k))
     extras = ("chips", "loosenings", "offset", "has_more")
     more = {name: getattr(results, name) for name in extras} | {"facets": results.facets()} if given.facets else {}
     return results.to_dict(given.explain) | more
@@ -135,7 +140,7 @@ def search_page(caller: Caller, given: SearchOnPage) -> Response | str:
         recent = index.history.recent(caller.user.name, 6)
         return render_template("home.html", given=given, counts=index.counts, recent=recent)
     try:
-        results = _results(caller, given)
+        results = _audited(caller, "search", given, _results(caller, given, given.k))
     except MedsiftError as error:
         return Response(render_template("search.html", given=given, results=None, problem=str(error)), 400)
     if given.q.strip() and not given.offset:
@@ -164,8 +169,13 @@ def refine(given: Refinement) -> Response:
 
 @routes.get("/api/search/export", "articles", files=("csv", "ris"))
 def export_hits(caller: Caller, given: Export) -> Response:
-    """Download a search's hits."""
-    results = _results(caller, given, "export")
+    """Download a search's best `k` matches. Hits that are only related are left out."""
+    for depth in (given.k + MOST_HITS, _DEEPEST):
+        results = _results(caller, given, depth)
+        results.hits = [hit for hit in results if not hit.related][: given.k]
+        if len(results) == min(given.k, results.total):
+            break
+    _audited(caller, "export", given, results)
     return download(results.to_csv() if given.format == "csv" else results.to_ris(), "hits", given.format)
 
 
