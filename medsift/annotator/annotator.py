@@ -22,6 +22,7 @@ from medsift.annotator.mentions import Mention, TextReader
 from medsift.annotator.morphology import Morphology
 from medsift.annotator.people import PeopleReader
 from medsift.annotator.places import finish
+from medsift.annotator.relatives import follow_pronouns
 from medsift.annotator.rules import Rules
 from medsift.annotator.sections import mark_sections
 from medsift.annotator.senses import IN_ARTICLE, IN_NOTE, IN_QUESTION, choose_senses
@@ -55,7 +56,9 @@ class Annotator:
         lexicon = Lexicon(morphology, about["classes"], frozenset(about["sites"]), Speller.read(arrays), entries)
         self._spellings = {mode: Spellings(lexicon, mode) for mode in MODES}
         self._families = Families.read(arrays, about, morphology)
-        self._measure_reader = MeasureReader(arrays["measures"], [Measure(*fields) for fields in about["measures"]])
+        self._measure_reader = MeasureReader(
+            arrays["measures"], [Measure(*fields) for fields in about["measures"]], morphology
+        )
         self._measures = {measure.concept: measure for measure in reversed(self._measure_reader.measures)}
 
     @classmethod
@@ -94,7 +97,7 @@ class Annotator:
 
     def measure_named(self, words: str) -> Measure | None:
         """The measure that notes introduce by these words, such as "EF" or "blood sugar"."""
-        return self._measure_reader.named(self._families.morphology.codes(words))
+        return self._measure_reader.named(words)
 
     def _read(self, tokens: Tokens, mode: Mode) -> Annotations:
         arrays, spellings, kinds = self._arrays, self._spellings[mode], self._arrays["kinds"]
@@ -109,6 +112,8 @@ class Annotator:
         mark_clauses(stream)
         described = find_described(stream, named, arrays["descriptions"], kinds, mode == "question")
         mark_assertions(stream, arrays["cues.phrases"], arrays["cues.effects"])
+        if mode == "note":
+            follow_pronouns(stream, arrays["cues.effects"])
         mentions = np.zeros(len(named) + len(described), MENTION)
         mentions = mentions[: finish(stream, named, described, kinds, mode != "article", mentions)]
         context, section, cues = (
@@ -118,7 +123,7 @@ class Annotator:
         )
         per_token(stream, context, section, cues)
         if mode == "note":
-            values, (age, sex) = self._measure_reader.read(tokens, stream), self._people.read(tokens, context)
+            values, (age, sex) = self._measure_reader.read(tokens, stream, context), self._people.read(tokens, context)
         else:
             count = len(tokens.texts)
             values, age, sex = _NO_VALUES, np.full(count, np.nan, np.float32), np.zeros(count, np.uint8)

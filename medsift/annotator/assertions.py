@@ -5,36 +5,52 @@ import numpy as np
 from medsift.annotator.annotations import (
     ABSENT,
     CLAUSE_START,
+    HISTORICAL,
     HYPOTHETICAL,
     OTHER_SUBJECT,
     POSSIBLE,
     SENTENCE_START,
     STATUS_BITS,
 )
-from medsift.annotator.cues import AS_ANSWER, BACKWARD, CLAUSE, FORWARD, MINUS_SIGN, NOWHERE, QUESTION_MARK
+from medsift.annotator.cues import (
+    AS_ANSWER,
+    BACKWARD,
+    CLAUSE,
+    FORWARD,
+    FRONTED,
+    MINUS_SIGN,
+    NOWHERE,
+    OPENING,
+    QUESTION_MARK,
+)
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
-from medsift.annotator.scopes import DASH, NO_STATUS, govern_backward, govern_forward
+from medsift.annotator.relatives import is_the_one_ill
+from medsift.annotator.scopes import NO_STATUS, govern_backward, govern_forward
 from medsift.annotator.sentences import is_filled_in, label_stop
 from medsift.annotator.steps import step
 from medsift.annotator.stream import (
     ADJUNCT,
     ADVERB,
-    AILING,
     AND,
     ANSWER,
+    ARTICLE,
+    CHEMICAL,
     CONTRAST,
-    DETERMINER,
+    DEVICE,
     FUNCTION,
     LINKING,
-    NEGATOR,
-    NUMBER,
     OR,
+    OTHER,
     PARTICIPLE,
     PREPOSITION,
     PROBLEM,
+    PROCEDURE,
     PRONOUN,
     RELATIVE,
     SEEN,
+    TEST,
+    VERB,
+    WORD,
     opens_segment,
 )
 from medsift.arrays import Array
@@ -49,10 +65,12 @@ from medsift.text.tokens import (
     PLUS,
     QUESTION,
     SEMICOLON,
+    SPACE,
     SYMBOL,
 )
 
 LONGEST_CUE = 12
+_LONGEST_LEAD = 5  # words before a fronted cue
 _UNUSED = -1
 _OPENERS, _CLOSERS, _SPACE_OR_OPENER = tuple(b"(["), tuple(b")]"), tuple(b" ([")
 
@@ -89,6 +107,17 @@ def _is_overruled(stream: Array, first: int, effect: np.record) -> bool:
 
 
 @step
+def _is_fronted(stream: Array, first: int) -> bool:
+    """As the date in "about two years ago, she had a stroke"."""
+    for at in range(first, first - _LONGEST_LEAD, -1):
+        if stream[at].context & CLAUSE_START:
+            return not stream[at].traits & CONTRAST  # "until last year"
+        if stream[at - 1].traits & VERB or not stream[at - 1].kind & (WORD | OTHER):
+            break
+    return False
+
+
+@step
 def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
     """How the cue is used here, or _UNUSED."""
     following = stream[stop]
@@ -97,43 +126,39 @@ def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
     if answers and (ends or label_stop(stream, stop) == stop + 1):
         return AS_ANSWER
     forward, backward = effects[FORWARD].reach != NOWHERE, effects[BACKWARD].reach != NOWHERE
-    if forward and effects[FORWARD].opening:
-        previous = stream[first - 1]
+    previous = stream[first - 1]
+    if forward and effects[FORWARD].place == FRONTED:
+        if _is_fronted(stream, first):
+            return FORWARD
+        forward = False
+    if forward and effects[FORWARD].place == OPENING:
         forward = opens_segment(stream, first) or bool(previous.traits & (FUNCTION | ADVERB))
     if forward and effects[FORWARD].bits == OTHER_SUBJECT and stop - first == 1:
-        forward = _is_the_one_ill(stream, first)
+        forward = is_the_one_ill(stream, first)
     if forward and backward:
-        return BACKWARD if ends or following.traits & (PREPOSITION | AND | CONTRAST) else FORWARD
+        # "The biopsy is scheduled for Monday", against "she is scheduled for a biopsy".
+        has_subject = stream[first].traits & LINKING and previous.kind & (PROCEDURE | TEST) & effects[BACKWARD].targets
+        return BACKWARD if ends or has_subject or following.traits & (PREPOSITION | AND | CONTRAST) else FORWARD
     return FORWARD if forward else BACKWARD if backward else _UNUSED
 
 
 @step
-def _is_the_one_ill(stream: Array, relative: int) -> bool:
-    """As in "her mother has asthma", but not "her mother noticed a rash" or "came with her mother for a rash"."""
-    at = relative
-    while at > relative - 3 and not opens_segment(stream, at) and stream[at - 1].traits & (DETERMINER | AND | PRONOUN):
-        at -= 1
-    following = stream[relative + 1]
-    if not opens_segment(stream, at) and stream[at - 1].traits & PREPOSITION:
-        is_described = following.traits & (ADJUNCT | AILING) == ADJUNCT | AILING  # "born to a mother with ..."
-        if not (is_described or following.traits & (RELATIVE | LINKING)):
-            return False
-    for at in range(relative + 1, relative + 6):
-        token = stream[at]
-        if token.context & SENTENCE_START or token.gap & (COLON | OPEN) or token.gap & DASH == DASH:
-            return True
-        if token.traits & (AILING | NUMBER) or token.kind & PROBLEM:
-            return True
-        if not token.traits & (LINKING | ADVERB | RELATIVE | NEGATOR):
-            has = stream[at - 1].traits & (LINKING | ADVERB | NEGATOR) and at > relative + 1
-            aside = token.gap & COMMA and not token.traits & PRONOUN  # "her mother, a nurse, has ..."
-            return bool((has and not token.traits & (PARTICIPLE | SEEN)) or aside)
-    return True
+def _has_object(stream: Array, first: int, stop: int, effect: np.record) -> bool:
+    """Whether a cue that usually looks back is followed by what it is about: "he was not given heparin"."""
+    following = stream[stop]
+    if stop - first < 2 or opens_segment(stream, stop) or following.gap != SPACE:
+        return False
+    is_verb = stream[stop - 1].traits & (PARTICIPLE | SEEN | ADJUNCT) or following.traits & ARTICLE
+    is_denial_or_offer = effect.mask == STATUS_BITS and effect.bits in (ABSENT, HYPOTHETICAL)
+    names = following.kind & (PROBLEM | CHEMICAL | PROCEDURE | TEST | DEVICE) or following.traits & ARTICLE
+    subject = stream[first - 1]
+    takes_one = (is_verb and subject.kind & (WORD | OTHER)) or subject.traits & PRONOUN
+    return bool(takes_one and is_denial_or_offer and names)
 
 
 @step
 def _apply(stream: Array, first: int, stop: int, use: int, effects: Array) -> None:
-    if use != FORWARD:
+    if use != FORWARD and not _has_object(stream, first, stop, effects[use]):
         govern_backward(stream, first, stop, effects[use])
         return
     outer = stream[first].context & STATUS_BITS if _is_overruled(stream, first, effects[use]) else NO_STATUS
@@ -157,6 +182,17 @@ def _punctuation(stream: Array, at: int, effects: Array) -> None:
 
 
 @step
+def _gives_way(stream: Array, first: int, stop: int, phrases: Array, effects: Array) -> bool:
+    """As "is negative" does to "negative for", and "is likely" to the "likely" of "likely atelectasis"."""
+    inner, row = _cue_at(stream, first + 1, first + LONGEST_CUE, phrases)
+    if inner != stop:
+        return inner > stop
+    doubts = stream[first].traits & LINKING and effects[row, FORWARD].bits == POSSIBLE
+    names_next = not stream[stop].traits & (ADVERB | SEEN | RELATIVE | VERB | PARTICIPLE | LINKING)
+    return bool(doubts and names_next and _use(stream, first + 1, stop, effects[row]) == FORWARD)
+
+
+@step
 def _usable_cue(stream: Array, first: int, phrases: Array, effects: Array) -> tuple[int, int, int]:
     """Where the cue that starts here stops, or 0; its row; and its use."""
     stop, row, use = first + LONGEST_CUE + 1, 0, _UNUSED
@@ -165,9 +201,16 @@ def _usable_cue(stream: Array, first: int, phrases: Array, effects: Array) -> tu
         use = _use(stream, first, stop, effects[row]) if stop else _UNUSED
         if not (stream[stop].joined or (use == _UNUSED and effects[row, AS_ANSWER].reach != NOWHERE)):
             break
-    if use == BACKWARD and stop > first + 1 and _cue_at(stream, first + 1, first + LONGEST_CUE, phrases)[0] > stop:
-        return 0, 0, _UNUSED  # "is negative" gives way to "negative for"
+    if use == BACKWARD and stop > first + 1 and _gives_way(stream, first, stop, phrases, effects):
+        return 0, 0, _UNUSED
     return stop, row, use
+
+
+@step
+def _dates_its_name(stream: Array, first: int, phrases: Array, effects: Array) -> bool:
+    """Whether a name such as "former smoker" opens with a cue of the past."""
+    row = look_up(phrases, stream[first].key)
+    return bool(row >= 0 and effects[row, FORWARD].bits == HISTORICAL and effects[row, FORWARD].place != OPENING)
 
 
 @kernel
@@ -185,3 +228,5 @@ def mark_assertions(stream: Array, phrases: Array, effects: Array) -> None:
             resume = max(resume, stop)  # but a mere return to the patient ("the patient denies") may hold another cue
         if use != _UNUSED:
             _apply(stream, first, stop, use, effects[row])
+        elif stream[first + 1].joined and _dates_its_name(stream, first, phrases, effects):
+            token.context |= HISTORICAL

@@ -15,6 +15,7 @@ from medsift.annotator.stream import (
     LINKING,
     NEGATOR,
     NORMAL,
+    NUMBER,
     OR,
     PAUSE,
     PLACE,
@@ -59,7 +60,7 @@ def _attached_after(stream: Array, last: int, attached: Array) -> int:
             break
         if token.traits & (RELATIVE | VERB) and (prepositions or not token.traits & (LINKING | SEEN)):
             break
-        lists_places = prepositions and (token.traits & (SITE | AND | OR) or not count)
+        lists_places = prepositions and (token.traits & (SITE | AND | OR | NUMBER) or not count)
         if token.gap & COMMA and not token.traits & (PLACE | SIDES | ADVERB) and not lists_places:
             break
         if token.traits & (AND | OR):
@@ -67,6 +68,8 @@ def _attached_after(stream: Array, last: int, attached: Array) -> int:
             coordinated = True
         elif token.traits & PLACE:
             prepositions += 1
+            if prepositions == 1 and stream[at - 1].traits & (AND | OR):
+                break  # "of hypertension or of renal disease"
             if prepositions > 2 or is_modifier or (prepositions == 1 and count > MODIFIERS):
                 break  # in "enlarged nodes near the heart", the place belongs to the nodes
         elif token.kind & FINDING and not token.traits & SITE:

@@ -23,7 +23,7 @@ from medsift.ontology.cache import cache_folder
 from medsift.ontology.vocabulary import TYPES, Vocabulary
 from medsift.text.forms import fold
 
-VERSION = 2  # of the file's layout: an index keeps its annotator, and a later release may have to refuse it
+VERSION = 3  # of the file's layout: an index keeps its annotator, and a later release may have to refuse it
 
 # Read on import, so that a process that outlives an upgrade does not file its old work under the new code's key.
 _CODE = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).digest()

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
+from string import digits
 from typing import Any
 
 import numpy as np
 
 from medsift.annotator.annotations import CLAUSE_START, SENTENCE_START, VALUE
+from medsift.annotator.morphology import Morphology
 from medsift.annotator.names import Names
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up, phrase_table, value_of
 from medsift.annotator.rules import Rules
@@ -21,6 +24,7 @@ FILLER = 0  # as a value in the table of triggers; a measure's is its place plus
 _MOST_FILLERS = 7
 _AMOUNT = r"(\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)"
 _READING = re.compile(rf"{_AMOUNT}(?:\s*%?\s*(-|to|/|over)\s*{_AMOUNT})?(/\d|[:-]\d|[a-z]?\d)?[ \t]*", re.IGNORECASE)
+_FUSED_AMOUNT = re.compile(r"(?!0\d)(?:\d+\.\d|\d\d+(?![\d-]))")  # not vitamin K2, the code K08.1 or CA15-3
 _UNIT = re.compile(r"(?:deg(?:rees)? )?[%°/a-zµμ]{1,10}(?: per [a-z]+|\d(?!\d))?", re.IGNORECASE)
 _UNIT_SPELLING = str.maketrans("µμ", "uu", " .°^")
 # A dose, a time or a size, or a concentration in a unit that the measure lacks.
@@ -108,8 +112,8 @@ def _trigger_at(stream: Array, first: int, triggers: Array) -> tuple[int, int]:
 
 @kernel
 def _candidates(stream: Array, triggers: Array) -> Array:
-    """Rows of a measure's first token, the number's token, the measure's place and the number's context."""
-    rows, count, first = np.empty((len(stream) // 2 + 1, 4), np.int32), 0, 0
+    """Rows of a measure's first token, the number's token and the measure's place."""
+    rows, count, first = np.empty((len(stream) // 2 + 1, 3), np.int32), 0, 0
     while first < len(stream) - 1:
         at, measure = _trigger_at(stream, first, triggers)
         if measure <= FILLER:
@@ -121,7 +125,7 @@ def _candidates(stream: Array, triggers: Array) -> Array:
                 break
             if stream[at].traits & NUMBER:
                 rows[count, 0], rows[count, 1] = stream[first].number, stream[at].number
-                rows[count, 2], rows[count, 3] = measure - 1, stream[at].context
+                rows[count, 2] = measure - 1
                 count += 1
                 break
             at, filler = _trigger_at(stream, at, triggers)
@@ -135,22 +139,47 @@ def _candidates(stream: Array, triggers: Array) -> Array:
 class MeasureReader:
     triggers: Array
     measures: list[Measure]
+    morphology: Morphology
 
-    def named(self, codes: list[int]) -> Measure | None:
-        place = value_of(self.triggers, codes)
+    def named(self, words: str) -> Measure | None:
+        place = value_of(self.triggers, self.morphology.codes(words))
         return self.measures[place - 1] if place > FILLER else None
 
-    def read(self, tokens: Tokens, stream: Array) -> Array:
+    def read(self, tokens: Tokens, stream: Array, contexts: Array) -> Array:
         rows = _candidates(stream, self.triggers)
-        texts = (np.searchsorted(tokens.text_tokens, rows[:, 0], "right") - 1).tolist()
         starts = tokens.start[rows[:, 1]].tolist()
+        apart = [
+            (first, at, self.measures[place], start)
+            for (first, at, place), start in zip(rows.tolist(), starts, strict=True)
+        ]
+        candidates = sorted([*apart, *self._fused(tokens)], key=itemgetter(0))
+        texts = (np.searchsorted(tokens.text_tokens, [first for first, *_ in candidates], "right") - 1).tolist()
         values = []
-        for (first, number, place, context), text, start in zip(rows.tolist(), texts, starts, strict=True):
-            measure = self.measures[place]
+        for (first, number, measure, start), text in zip(candidates, texts, strict=True):
+            if first == number and not _FUSED_AMOUNT.match(tokens.texts[text], start):
+                continue
             if found := _reading(tokens.texts[text], start, measure):
                 stop = number + int(np.searchsorted(tokens.start[number : tokens.text_tokens[text + 1]][:9], found[1]))
-                values.append((first, stop, measure.concept, context & ~(SENTENCE_START | CLAUSE_START), found[0]))
+                context = contexts.item(number) & ~(SENTENCE_START | CLAUSE_START)
+                values.append((first, stop, measure.concept, context, found[0]))
         return np.array(values, VALUE)
+
+    def _fused(self, tokens: Tokens) -> list[tuple[int, int, Measure, int]]:
+        """Candidates written with no space, as K4.7 is: the token, twice, its measure and where its number starts."""
+        names = {}
+        for place, surface in enumerate(tokens.surfaces):
+            if (
+                surface[-1] <= "9" < surface[0]
+                and (name := surface.rstrip(digits)) != surface
+                and (measure := self.named(name))
+            ):
+                names[place] = measure, len(name)
+        if not names:
+            return []
+        found = (
+            (at, *names[tokens.surface[at]]) for at in np.flatnonzero(np.isin(tokens.surface, list(names))).tolist()
+        )
+        return [(at, at, measure, tokens.start.item(at) + size) for at, measure, size in found]
 
 
 def _reading(text: str, start: int, measure: Measure) -> tuple[float, int] | None:

@@ -7,6 +7,7 @@ from medsift.annotator.annotations import (
     ALLERGY,
     CLAUSE_START,
     HISTORICAL,
+    HYPOTHETICAL,
     POSSIBLE,
     PRESENT,
     SENTENCE_START,
@@ -22,6 +23,7 @@ from medsift.annotator.stream import (
     AILING,
     ANATOMY,
     AND,
+    ANSWER,
     ARTICLE,
     CHEMICAL,
     CONTRAST,
@@ -46,6 +48,7 @@ from medsift.annotator.stream import (
     PRONOUN,
     RELATIVE,
     SEEN,
+    SHOWING,
     TEST,
     VERB,
     WORD,
@@ -67,7 +70,7 @@ from medsift.text.tokens import (
     TEXT_START,
 )
 
-LONGEST_SCOPE = 120  # tokens; it keeps the time linear in a text with no full stops
+LONGEST_SCOPE = 300  # tokens; it keeps the time linear in a text with no full stops
 NO_STATUS = -1
 _LONGEST_LOOK = 40
 DASH = HYPHEN | SPACE
@@ -171,6 +174,16 @@ def _is_subject(stream: Array, at: int) -> bool:
 
 
 @step
+def _denies_subject(stream: Array, first: int, effect: np.record) -> bool:
+    """Whether the cue opens a subject, as in "no node shows ..." and "none of the nodes show ..."."""
+    traits = stream[first].traits
+    is_quantifier = traits & (NEGATOR | ANSWER) and not traits & (VERB | PREPOSITION)
+    return bool(
+        is_quantifier and stream[first].context & CLAUSE_START and effect.bits == ABSENT and effect.reach == LIST
+    )
+
+
+@step
 def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing: bool) -> bool:
     token = stream[at]
     if token.heading or token.gap & (TEXT_START | BLANK_LINE):
@@ -182,6 +195,8 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
     if effect.reach == SENTENCE:
         if effect.mask & STATUS_BITS:
             return bool(token.traits & CONTRAST and covered & PROBLEM and not stream[at + 1].traits & NEGATOR)
+        if not covered and effect.bits == HISTORICAL:
+            return False  # "in 2004, he had ..."
         turns = token.context & CLAUSE_START or stream[at - 1].traits & (AND | CONTRAST | RELATIVE)
         return bool(effect.bits and (token.gap & SEMICOLON or (turns and _is_subject(stream, at))))
     if token.context & CLAUSE_START:
@@ -190,7 +205,8 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
         return False
     if effect.reach == ONE_WORD:
         return covered != 0
-    if covered and (token.traits & (VERB | RELATIVE) or token.gap & COLON or token.gap & DASH == DASH):
+    is_dash = token.gap & DASH == DASH and not stream[at - 1].traits & NUMBER
+    if covered and (token.traits & (VERB | RELATIVE | SHOWING) or token.gap & COLON or is_dash):
         return not (token.traits & RELATIVE and stream[at - 1].traits & LEADING)
     if covered and _is_subject(stream, at) and not stream[at - 1].traits & (PREPOSITION | RELATIVE):
         return True
@@ -209,6 +225,9 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
             announces = not covered or (covered == WORD and stream[at - 1].traits & LEADING)
             if token.gap & COLON and effect.reach >= LIST and announces:
                 listing, covered = True, 0  # "denies the following:"
+            shows = token.traits & SHOWING and not (opens_segment(stream, at) or covered & PROBLEM or suspended)
+            if shows and _denies_subject(stream, first, effect):
+                covered = 0
             if at > first and _ends_scope(stream, at, effect, covered, listing):
                 return
             separates = (token.gap & COMMA and token.gap & SPACE) or token.traits & AND
@@ -227,10 +246,35 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
             is_circumstance = placed and covered and token.kind & _INTERVENTION and effect.bits & STATUS_BITS == ABSENT
             if is_circumstance or _leaves_scope(stream, at, effect, covered):
                 suspended = True
-        if not suspended and token.context & STATUS_BITS != outer:
+        # In "suspected embolism on heparin", only the illness is in doubt.
+        is_certain = effect.bits == POSSIBLE and covered & PROBLEM and token.kind & _INTERVENTION
+        if not (suspended or is_certain) and token.context & STATUS_BITS != outer:
             _govern(stream, at, effect, first, stop)
         if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
             covered |= token.kind
+
+
+@step
+def _is_known_object(stream: Array, at: int) -> bool:
+    """As the cyst in "a biopsy of the liver cyst was negative"."""
+    for before in range(at - 1, at - 5, -1):
+        if opens_segment(stream, before + 1):
+            break
+        if stream[before].traits & FUNCTION:
+            is_object = stream[before - 1].traits & PREPOSITION and not opens_segment(stream, before)
+            return bool(is_object and stream[before].traits & (DEFINITE | POSSESSIVE))
+    return False
+
+
+@step
+def _may_change(token: np.record, cue: np.record, effect: np.record) -> bool:
+    """Whether a cue that looks back overrules one that came before."""
+    status, new = token.context & STATUS_BITS, effect.bits & STATUS_BITS
+    if status in (PRESENT, ALLERGY) or not effect.mask & STATUS_BITS or not token.cue_size:
+        return True
+    if new == PRESENT:
+        return bool(cue.context & STATUS_BITS == PRESENT)  # "the planned biopsy showed", but not "if a biopsy shows"
+    return bool(status == POSSIBLE and new in (ABSENT, HYPOTHETICAL))  # "suspected sepsis was ruled out"
 
 
 @step
@@ -242,6 +286,10 @@ def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> 
         if (starts and at + 1 < stop) or token.heading:
             return
         in_brackets |= following.gap & CLOSE != 0
+        if effect.reach == ONE_WORD and not covered:
+            is_parted = following.gap & COMMA and not stream[first].traits & ANSWER
+            if is_parted or (token.traits & (PREPOSITION | AND | OR) and not token.joined):
+                return  # "pneumonia, swab negative" and "asthma and vaccines"
         if covered and not following.joined:
             if effect.reach == ONE_WORD and not following.gap & SLASH:
                 return
@@ -259,9 +307,8 @@ def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> 
                 in_list = effect.reach >= LIST
             if effect.reach == PHRASE and token.traits & PLACE and covered & (PROBLEM | CHEMICAL | PROCEDURE):
                 return
-        if token.context & STATUS_BITS in (PRESENT, ALLERGY) or not effect.mask & STATUS_BITS or not token.cue_size:
+        exists = effect.mask == STATUS_BITS and token.kind & PROBLEM and _is_known_object(stream, at)
+        if _may_change(token, stream[first], effect) and not exists:
             _govern(stream, at, effect, first, stop)
-        elif effect.bits & STATUS_BITS == ABSENT and token.context & STATUS_BITS == POSSIBLE:
-            _govern(stream, at, effect, first, stop)  # "suspected sepsis was ruled out"
         if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
             covered |= token.kind

@@ -38,6 +38,7 @@ from medsift.text.tokens import (
     PERIOD,
     QUESTION,
     SEMICOLON,
+    SLASH,
     SPACE,
     SYMBOL,
     TEXT_START,
@@ -90,7 +91,7 @@ def _stop_ends_sentence(stream: Array, at: int) -> bool:
         return False  # .5 mg
     if previous.traits & NUMBER:
         return not (previous.size <= 2 and previous.context & SENTENCE_START)
-    if previous.size == 1 or previous.traits & SHORTENED:
+    if (previous.size == 1 and not previous.gap & SLASH) or previous.traits & SHORTENED:  # an initial, but not n/v
         return bool(token.traits & (CAPITAL | NEGATOR | PRONOUN) or token.gap & NEWLINE) and not token.gap & COMMA
     return True
 
@@ -198,7 +199,8 @@ def mark_clauses(stream: Array) -> None:
             starts = (0 < label <= at + 2 and not stream[at + 1].gap & COMMA) or _joins_clause(stream, at, seen)
         elif not starts and token.traits & CAPITAL and token.after == ord(":") and token.gap & SPACE:
             previous = stream[at - 1]
-            starts = bool(not previous.traits & (CAPITAL | AND | PREPOSITION | POSSESSIVE))
+            ends_name = previous.joined and previous.traits & NUMBER  # "COVID-19 PCR:"
+            starts = not (previous.traits & (CAPITAL | AND | PREPOSITION | POSSESSIVE) or ends_name)
         if starts:
             token.context |= CLAUSE_START
             seen = 0

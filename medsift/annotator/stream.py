@@ -35,6 +35,8 @@ AND, OR, CONTRAST, PLACE, ADJUNCT, LEADING = _classes("and or contrast place adj
 AFFIRMING, DECISIVE, NORMAL, NEGATOR, PREFIX, ANSWER = _classes("affirming decisive normal negator prefix answer")
 HONORIFIC, SHORTENED, VAGUE, EVERYDAY, SITE = _classes("honorific shortened vague everyday site")
 LEFT_WORD, RIGHT_WORD, COMPARING = _classes("left right comparing")
+SHOWING, NOUN, OF, CAUSAL = _classes("showing noun of causal")
+KIN, MASCULINE, FEMININE = _classes("kin masculine feminine")
 CAPITAL = UPPER | TITLE
 DETERMINER = ARTICLE | DEFINITE | POSSESSIVE
 PREPOSITION = PLACE | ADJUNCT
@@ -125,6 +127,11 @@ def _fill(
             token.after = min(characters[stop], 255) if stop < limit else 0
             if token.after == ord("-"):
                 token.traits &= ~PREPOSITION  # "near-syncope", "post-nasal"
+            previous = stream[at + text - 1]
+            if token.traits & OF and previous.traits & NOUN:
+                previous.traits &= ~VERB
+            if token.traits & PLACE and previous.traits & CAUSAL:
+                previous.traits |= ADJUNCT
         blank = stream[text_tokens[text + 1] + text]
         blank.gap, blank.context, blank.entry = TEXT_START | NEWLINE | SPACE, SENTENCE_START | CLAUSE_START, NO_ENTRY
 

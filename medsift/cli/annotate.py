@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from typer import Argument, Option
 
+from medsift.cli.options import columns
 from medsift.cli.output import counted, note
 from medsift.errors import InputError, UsageError
 
@@ -29,8 +30,7 @@ def annotate(
     ] = None,
 ) -> None:
     """List the concepts in documents, and how each is asserted. No index is needed."""
-    if not all("=" in pair for pair in column or ()):
-        raise UsageError("--column takes FIELD=COLUMN, as in text=NOTE_TEXT")
+    mapping = columns(column)
     if folder and format != "brat":
         raise UsageError("-o is for --format brat; redirect the other formats with >")
     from medsift.api.annotation import annotate_files, annotate_text
@@ -39,7 +39,7 @@ def annotate(
     if paths == [Path("-")]:
         documents = [annotate_text(_standard_input(), kind, rules)]
     else:
-        documents = annotate_files(paths, kind, dict(pair.split("=", 1) for pair in column or ()), rules)
+        documents = annotate_files(paths, kind, mapping, rules)
     if folder:
         _write_brat(documents, folder)
         return

@@ -41,9 +41,15 @@ def _glue(words: list[str]) -> int:
     return next((place for place, word in enumerate(words) if word in ("of", "in", "to", "at")), 0)
 
 
+def _is_graded(member: Member, others: list[str]) -> bool:
+    """Whether it is a "stage 4" beside words that end in another stage."""
+    words = _words(member)
+    return len(words) == 2 and is_label(words[1]) and words[0] == others[-2]
+
+
 def _with_ending(member: Member, following: Member, annotator: Annotator) -> Member:
     others = _words(following)[-_LONGEST:]
-    if not _is_fragment(member) or len(others) < 2:
+    if not _is_fragment(member) or len(others) < 2 or (len(others) == 2 and _is_graded(member, others)):
         return member
     if glue := _glue(others):  # "a nodule or mass in the lung"
         has_place = _glue(_words(member)) or any(term.argument == "anatomy" for term in member.terms)
@@ -63,7 +69,9 @@ def _with_beginning(member: Member, previous: Member, annotator: Annotator) -> M
         return member
     tries = (others[:stop] + _words(member) for stop in reversed(range(1, len(others))))
     shared = None
-    if member.terms[-1].argument == "anatomy":  # "fracture of the hip or wrist"
+    if _is_graded(member, others):
+        shared = others[:-2]
+    elif member.terms[-1].argument == "anatomy":  # "fracture of the hip or wrist"
         shared = others[: glue + 1] if (glue := _glue(others)) else None
     elif is_label(member.terms[0].text) or {term.argument for term in _terms(others[:-1], annotator)} == {"anatomy"}:
         shared = others[:-1]  # "hepatitis B or C", "lung nodule or mass"

@@ -77,7 +77,7 @@ def _resolve_ages(pieces: list[Piece]) -> list[Piece]:
             stated = piece.role == "amount" or len(piece.amount.bounds) > 1
             if plausible and stated and (about_people or piece.amount.unit == "year") and following not in TERMS:
                 piece = Piece("filter", piece.text, node=aged(piece.amount))
-        if piece.role not in ("filler", "link", "glue", "not", "open", *_JOINERS):
+        if piece.role not in ("filler", "link", "copula", "glue", "not", "open", *_JOINERS):
             about_people = piece.role in ("person", "filter")
         resolved.append(piece)
     return resolved

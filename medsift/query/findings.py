@@ -11,7 +11,7 @@ from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of, any_of
 from medsift.query.tables import by_choice
-from medsift.query.tree import Near, Node, Phrase, Where
+from medsift.query.tree import Near, Node, Or, Phrase, Where
 from medsift.text.forms import fold, stems
 from medsift.text.tokens import words
 
@@ -86,7 +86,9 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
     parts: list[Node] = []
     unknown = []
     for term in _joined(terms):
-        if term is head and sides:
+        if parts and term.text.lower() == "negative" and head is not None:
+            parts[-1] = _negative(parts[-1])
+        elif term is head and sides:
             parts.append(
                 Where(cast("Node", term.node), side=cast("Side", sides.pop() if len(sides) == 1 else "bilateral"))
             )
@@ -109,6 +111,13 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
         notes.append(f"Searched for as words, since no concept has the name: {', '.join(unknown)}.")
     # Three things meet by chance less often than two, so they may stand further apart.
     return parts[0] if len(parts) == 1 else Near(tuple(parts), scope="clause" if len(parts) == 2 else "sentence")
+
+
+def _negative(marker: Node) -> Node:
+    """The HER2 of "HER2-negative cancer" is denied in a note, or else stands just before that word."""
+    return Or(
+        (Where(marker, statuses=frozenset({"absent"})), Near((marker, Phrase(("negative",))), gap=0, ordered=True))
+    )
 
 
 def _without_light_nouns(terms: list[Piece], notes: list[str]) -> list[Piece]:

@@ -21,6 +21,9 @@ from medsift.text.forms import fold
 _QUOTE = re.compile(r'(?<!\w)"(?=[^"]*\w)[^"]+"(?!\w)')
 # "Stage III or IV" names two stages.
 _LABELS = re.compile(r"(?i)\b(stage|type|grade|class)s? (\d|[iv]{1,3})(?: or | and |/)(\d|[iv]{1,3})\b")
+_OR_WORSE = re.compile(r"(?i)\b(stage|grade|class) ([1-5]|iv|i{1,3}) (?:or|and) (?:worse|higher|greater|above|more)\b")
+_ROMAN = ("I", "II", "III", "IV", "V")
+_SLOT = " X"
 _PUNCTUATION = (
     (marks.CLOSE, "close"),
     (marks.COMMA, "comma"),
@@ -28,7 +31,7 @@ _PUNCTUATION = (
     (marks.OPEN, "open"),
 )
 _ANY_PUNCTUATION = marks.CLOSE | marks.COMMA | marks.SEMICOLON | marks.COLON | marks.OPEN
-_BREAKS = frozenset({"and", "or", "not", "link", "purpose", "cause", "earlier", "later", "person"})
+_BREAKS = frozenset({"and", "or", "not", "link", "copula", "purpose", "cause", "earlier", "later", "person"})
 _NO_NAME = Name(0, NO_CONCEPT)
 _FULL_STOP = marks.PERIOD | marks.QUESTION
 
@@ -62,12 +65,27 @@ def _frames() -> _Frames:
 @cache
 def _paraphrases() -> tuple[re.Pattern[str], dict[str, str]]:
     table = by_choice("paraphrases.tsv")
-    return re.compile(rf"{_QUOTE.pattern}|\b(?:{choice(table)})", re.IGNORECASE), table
+    fixed = choice(key for key in table if _SLOT not in key)
+    starts = choice(key.removesuffix(_SLOT) for key in table if _SLOT in key)
+    return re.compile(rf"{_QUOTE.pattern}|\b(?:{fixed}|({starts}) ([\w-]+(?: [A-E]\b)?))", re.IGNORECASE), table
+
+
+def _paraphrased(found: re.Match[str]) -> str:
+    _, table = _paraphrases()
+    if found[1]:
+        return table[found[1].lower() + _SLOT].replace("X", found[2])
+    return table.get(found[0].lower(), found[0])
+
+
+def _and_worse(found: re.Match[str]) -> str:
+    kind, least = found[1], found[2].upper()
+    grades = _ROMAN if least in _ROMAN else tuple("12345")
+    return " or ".join(f"{kind} {grade}" for grade in grades[grades.index(least) :])
 
 
 def cut(question: str, annotator: Annotator) -> list[Piece]:
-    pattern, table = _paraphrases()
-    text = pattern.sub(lambda found: table.get(found[0].lower(), found[0]), " ".join(question.split()))
+    pattern, _ = _paraphrases()
+    text = _OR_WORSE.sub(_and_worse, pattern.sub(_paraphrased, " ".join(question.split())))
     return _Cutter(_LABELS.sub(r"\1 \2 or \1 \3", text), annotator).pieces()
 
 
@@ -172,4 +190,4 @@ class _Cutter:
         if self.gaps[stop] == marks.HYPHEN and role not in ("word", "non", "before", "not", "side", "naive"):
             return False
         capitals = stop == at + 1 and at > 0 and not self.shouted and self.surfaces[at].isupper()
-        return not (capitals and role in ("filler", "glue", "link", "person") and len(self.forms[at]) <= 3)
+        return not (capitals and role in ("filler", "glue", "link", "copula", "person") and len(self.forms[at]) <= 3)

@@ -6,7 +6,7 @@ from medsift.query.groups import Group, Groups, Member, stands_alone
 from medsift.query.pieces import TERMS, Piece
 
 _WORDLIKE = TERMS | {"light", "side", "non", "number"}
-_BEFORE_A_TERM = ("filler", "link", "aside", "before", "not", "glue")
+_BEFORE_A_TERM = ("filler", "link", "copula", "aside", "before", "not", "glue")
 _PREPOSITIONS = (" of", " to", " for")
 
 
@@ -62,6 +62,9 @@ class _Roles(Groups):
     def _number(self, piece: Piece) -> None:
         if self.member and self.pieces[self.at - 1].role == "glue":
             self._amount(piece)
+        elif self.member is None and (self._ahead(()).role, self._ahead(()).argument) == ("light", "chemical"):
+            self.at += 1
+            self._set_aside(replace(piece, text=f"{piece.text} {self.pieces[self.at].text}"), "drugs are not counted")
         else:
             self._term(replace(piece, role="word"))
 
@@ -87,6 +90,14 @@ class _Roles(Groups):
     def _aside(self, piece: Piece) -> None:
         self._set_aside(piece, piece.argument)
         self._link(piece)
+
+    def _regardless(self, piece: Piece) -> None:
+        """ "With or without arthritis" asks nothing about arthritis."""
+        said = [piece.text]
+        while self._ahead(()).role in (*_WORDLIKE, "filler", "or", "glue"):
+            self.at += 1
+            said.append(self.pieces[self.at].text)
+        self._aside(replace(piece, text=" ".join(said), argument="it neither admits nor leaves out anyone"))
 
     def _person(self, piece: Piece) -> None:
         self.member = None
@@ -116,9 +127,14 @@ class _Roles(Groups):
         else:
             self._new_group()
 
+    def _copula(self, piece: Piece) -> None:
+        """In "whose diabetes is poorly controlled", the words describe the finding before them."""
+        if self.member is None or self._ahead(()).role != "word":
+            self._link(piece)
+
     def _list_ends_in_or(self) -> bool:
         """Whether a comma parts the clauses of "with a stent, on warfarin, or taking aspirin"."""
-        later = [piece.role for piece in self.pieces[self.at : self.at + 16]]
+        later = [piece.role.replace("copula", "link") for piece in self.pieces[self.at : self.at + 16]]
         return self.pieces[self.at].text.lower() not in ("who", "but") and "comma or link" in " ".join(later)
 
     def _stop(self, _: Piece) -> None:
@@ -242,7 +258,7 @@ class _Roles(Groups):
 
     def _window(self, piece: Piece) -> None:
         latest = self._latest()
-        ends_the_question = self._ahead(("filler", "link", "glue")).role not in (*_WORDLIKE, "setting")
+        ends_the_question = self._ahead(("filler", "link", "copula", "glue")).role not in (*_WORDLIKE, "setting")
         if piece.argument == "later" and ends_the_question and latest and latest.tie:
             latest.tie = replace(piece, argument="after" if latest.tie.role == "earlier" else "later")
         elif piece.argument == "later" and ends_the_question and latest and len(self.groups) > 1:

@@ -89,6 +89,9 @@ def test_a_word_outside_any_concept_has_a_context_too(annotator):
         ("glucose 7.0 mmol/L", 126.1, "mg/dL"),
         ("creatinine of .9", 0.9, "mg/dL"),
         ("CRP 0.3 mg%", 3, "mg/L"),
+        ("K4.7", 4.7, "mmol/L"),
+        ("Labs: A1c7.2%", 7.2, "%"),
+        ("BP120/80", 120, "mmHg"),
     ],
 )
 def test_a_measurement_is_given_in_the_standard_unit(read, text, value, unit):
@@ -101,6 +104,11 @@ def test_a_measurement_is_given_in_the_standard_unit(read, text, value, unit):
     ["potassium 8 mEq daily", "HbA1c 3/4/2020", "Weight 180", "INR 3 days ago", "BMI 900", "glucose. 90 people came"],
 )
 def test_doses_dates_and_doubtful_numbers_are_no_measurements(annotator, text):
+    assert len(annotator.annotate(tokenize([text]), "note").values) == 0
+
+
+@pytest.mark.parametrize("text", ["vitamin K2", "CA15-3", "CA125", "K08.1"])
+def test_a_name_or_a_code_that_ends_in_digits_is_no_measurement(annotator, text):
     assert len(annotator.annotate(tokenize([text]), "note").values) == 0
 
 

@@ -37,7 +37,7 @@ def test_a_site_adds_to_the_rules_and_overrules_them(annotator, tmp_path, monkey
         ("cues.txt", "= absent; forward list\n\nnae (a|b", cue_arrays, "line 3: has an unbalanced"),
         ("cues.txt", "= nothing\n" + "(a|b|c|d) " * 30, cue_arrays, "use fewer choices"),
         ("sections.txt", "no group", section_arrays, "line 1: must stand under"),
-        ("words.txt", "= noun\ncat", read_classes, "line 2: must stand under"),
+        ("words.txt", "= gerund\ncat", read_classes, "line 2: must stand under"),
     ],
 )
 def test_a_faulty_rule_is_named_by_file_and_line(tmp_path, name, content, compile_, message):

@@ -9,9 +9,18 @@ from tests.ontology.releases import edition
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ecl")
-    texts = {"type 2": "Has type 2 diabetes.", "diabetes": "Has diabetes.", "asthma": "Has asthma.", "no": "No diabetes."}
-    rows = [{"id": id, "text": text} for id, text in texts.items()] + [{"id": "code", "text": "", "codes": "SNOMEDCT:100001"}]
-    yield medsift.Index.build(folder / "index", rows, vectors=False, terminologies=[edition().write(folder / "release")])
+    texts = {
+        "type 2": "Has type 2 diabetes.",
+        "diabetes": "Has diabetes.",
+        "asthma": "Has asthma.",
+        "no": "No diabetes.",
+    }
+    rows = [{"id": id, "text": text} for id, text in texts.items()] + [
+        {"id": "code", "text": "", "codes": "SNOMEDCT:100001"}
+    ]
+    yield medsift.Index.build(
+        folder / "index", rows, vectors=False, terminologies=[edition().write(folder / "release")]
+    )
     shutil.rmtree(folder)
 
 

@@ -27,6 +27,24 @@ patients with gout over 65 => {Gout} AND age>65
 pregnant women with asthma => "pregnant" AND sex:female AND {Asthma}
 old rib fractures => "old" NEAR {Rib Fractures}
 
+psoriasis with or without arthritis, on methotrexate => {Psoriasis} AND {Methotrexate}
+patients with gout regardless of treatment => {Gout}
+patients with gout who have not yet started allopurinol => {Gout} AND NOT {Allopurinol}
+patients no longer on warfarin => {Warfarin}[historical]
+patients whose gout is poorly controlled => {Gout} NEAR "poorly controlled"
+patients whose gout is treated with allopurinol => {Gout} AND {Allopurinol}
+CKD stage 3 or stage 4 => {stage 3 chronic kidney disease} OR {stage 4 chronic kidney disease}
+grade 4 or worse neutropenia => ("grade 4" NEAR {Neutropenia}) OR ("grade 5" NEAR {Neutropenia})
+children vaccinated against hepatitis B => age<18 AND {Hepatitis B Vaccines}
+melanoma that has spread to the brain => {Melanoma} AND {brain metastasis}
+women who broke a hip => sex:female AND {Hip Fractures}
+kidney transplant recipients => {Kidney Transplantation}
+glaucoma in both eyes => {Glaucoma}[bilateral]
+chest x-rays showing atelectasis => {Pulmonary Atelectasis}
+gout despite three medications => {Gout}
+patients at high risk of stroke => {Stroke}[hypothetical]
+zorb-negative endocarditis => ("zorb"[absent] OR ("zorb" THEN/0 "negative")) NEAR {Endocarditis}
+
 gout in 2020 => {Gout} AND date:2020
 gout since March 2019 => {Gout} AND date>=2019-03-01
 gout before 2019-06-15 => {Gout} AND date<2019-06-15
