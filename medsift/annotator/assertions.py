@@ -12,6 +12,7 @@ from medsift.annotator.annotations import (
     SENTENCE_START,
     STATUS_BITS,
 )
+from medsift.annotator.backward_scopes import govern_backward
 from medsift.annotator.cues import (
     AS_ANSWER,
     BACKWARD,
@@ -25,7 +26,7 @@ from medsift.annotator.cues import (
 )
 from medsift.annotator.phrases import EMPTY, MISSING, extend, look_up
 from medsift.annotator.relatives import is_the_one_ill
-from medsift.annotator.scopes import NO_STATUS, govern_backward, govern_forward
+from medsift.annotator.scopes import DASH, NO_STATUS, govern_forward
 from medsift.annotator.sentences import is_filled_in, label_stop
 from medsift.annotator.steps import step
 from medsift.annotator.stream import (
@@ -132,7 +133,8 @@ def _use(stream: Array, first: int, stop: int, effects: Array) -> int:
             return FORWARD
         forward = False
     if forward and effects[FORWARD].place == OPENING:
-        forward = opens_segment(stream, first) or bool(previous.traits & (FUNCTION | ADVERB))
+        is_parted = opens_segment(stream, first) or stream[first].gap & DASH == DASH
+        forward = is_parted or bool(previous.traits & (FUNCTION | ADVERB))
     if forward and effects[FORWARD].bits == OTHER_SUBJECT and stop - first == 1:
         forward = is_the_one_ill(stream, first)
     if forward and backward:
@@ -184,6 +186,8 @@ def _punctuation(stream: Array, at: int, effects: Array) -> None:
 @step
 def _gives_way(stream: Array, first: int, stop: int, phrases: Array, effects: Array) -> bool:
     """As "is negative" does to "negative for", and "is likely" to the "likely" of "likely atelectasis"."""
+    if _cue_at(stream, stop - 1, first + LONGEST_CUE, phrases)[0] > stop:
+        return True
     inner, row = _cue_at(stream, first + 1, first + LONGEST_CUE, phrases)
     if inner != stop:
         return inner > stop
@@ -230,3 +234,4 @@ def mark_assertions(stream: Array, phrases: Array, effects: Array) -> None:
             _apply(stream, first, stop, use, effects[row])
         elif stream[first + 1].joined and _dates_its_name(stream, first, phrases, effects):
             token.context |= HISTORICAL
+            stream[first + 1].context |= HISTORICAL

@@ -4,16 +4,14 @@ import numpy as np
 
 from medsift.annotator.annotations import (
     ABSENT,
-    ALLERGY,
     CLAUSE_START,
     HISTORICAL,
-    HYPOTHETICAL,
     POSSIBLE,
-    PRESENT,
     SENTENCE_START,
     STATUS_BITS,
 )
 from medsift.annotator.cues import CLAUSE, LIST, ONE_WORD, PHRASE, SENTENCE
+from medsift.annotator.lists import choice_after_semicolon, is_numbered, list_goes_on
 from medsift.annotator.sentences import is_list_item, label_stop
 from medsift.annotator.steps import step
 from medsift.annotator.stream import (
@@ -21,23 +19,17 @@ from medsift.annotator.stream import (
     ADVERB,
     AFFIRMING,
     AILING,
-    ANATOMY,
     AND,
     ANSWER,
-    ARTICLE,
     CHEMICAL,
     CONTRAST,
-    DECISIVE,
     DEFINITE,
-    DETERMINER,
     FUNCTION,
     LEADING,
     LINKING,
     NEGATOR,
-    NORMAL,
     NUMBER,
     OR,
-    OTHER,
     PARTICIPLE,
     PAUSE,
     PLACE,
@@ -62,81 +54,25 @@ from medsift.text.tokens import (
     COMMA,
     HYPHEN,
     NEWLINE,
-    OPEN,
-    PLUS,
     SEMICOLON,
-    SLASH,
     SPACE,
     TEXT_START,
 )
 
 LONGEST_SCOPE = 300  # tokens; it keeps the time linear in a text with no full stops
 NO_STATUS = -1
-_LONGEST_LOOK = 40
 DASH = HYPHEN | SPACE
 _INTERVENTION = CHEMICAL | PROCEDURE | TEST
 
 
 @step
-def _govern(stream: Array, at: int, effect: np.record, first: int, stop: int) -> None:
+def govern(stream: Array, at: int, effect: np.record, first: int, stop: int) -> None:
     token = stream[at]
     if not token.kind & effect.targets or token.heading:
         return
     token.context = token.context & (0xFF ^ effect.mask) | effect.bits
     if effect.bits and (effect.mask & STATUS_BITS or not token.cue_size or not token.context & STATUS_BITS):
         token.cue_back, token.cue_size = at - first, stop - first
-
-
-@step
-def _choice_ahead(stream: Array, first: int, conjunctions: int) -> bool:
-    """Whether the list that goes on here is closed by one of these conjunctions."""
-    for at in range(first, first + _LONGEST_LOOK):
-        token = stream[at]
-        if token.context & CLAUSE_START or token.traits & (NEGATOR | VERB | RELATIVE):
-            return False
-        if token.traits & conjunctions:
-            return True
-    return False
-
-
-@step
-def _is_new_statement(stream: Array, item: int, is_verb: bool) -> bool:
-    """Whether an item after a denial affirms something, as in "no effusion, mild cardiomegaly"."""
-    token, following = stream[item], stream[item + 1]
-    if token.gap & PLUS or (token.traits & PREPOSITION and not token.traits & LEADING):
-        return True
-    if following.joined:
-        return False  # the "low" of "low back pain"
-    if following.traits & (NORMAL | NUMBER) and not opens_segment(stream, item + 1):
-        return True  # "no rash, reflexes normal"
-    if is_verb and (token.traits & ARTICLE or _choice_ahead(stream, item, AND)):
-        return False  # "denies a fever, severe headache and a rash"
-    return bool(token.traits & (AFFIRMING | NORMAL | DETERMINER | NUMBER))
-
-
-@step
-def _list_goes_on(stream: Array, first: int, at: int, effect: np.record, suspended: bool) -> bool:
-    """Whether the item after a comma or "and" still belongs to the cue that starts at `first`."""
-    cue, item = stream[first], at + 1 if stream[at].traits & AND else at
-    if stream[item].context & SENTENCE_START:
-        return False
-    traits = stream[item].traits
-    decided = PREPOSITION | NORMAL | (DECISIVE if effect.bits & STATUS_BITS == ABSENT and not cue.traits & VERB else 0)
-    if traits & OR or (not traits & decided and _choice_ahead(stream, item, OR)):
-        return True
-    if not effect.mask & STATUS_BITS:
-        return bool(effect.reach >= LIST)
-    if stream[at - 1].traits & SEEN:
-        return False
-    if effect.bits & STATUS_BITS == ABSENT and _is_new_statement(stream, item, cue.traits & VERB != 0):
-        return False
-    # In "diabetes without complications, asthma" and "PMH: gout, no diabetes, asthma", the cue is about one item.
-    follows_name = not opens_segment(stream, first) and stream[first - 1].kind & ~(WORD | ANATOMY | OTHER)
-    if cue.traits & NEGATOR and follows_name and cue.traits & PREPOSITION:
-        return False
-    if effect.reach >= LIST and not (cue.traits & NEGATOR and cue.context & HISTORICAL and cue.gap & COMMA):
-        return True
-    return bool(item > at and not suspended and not stream[at].gap & COMMA)
 
 
 @step
@@ -200,7 +136,7 @@ def _ends_scope(stream: Array, at: int, effect: np.record, covered: int, listing
         turns = token.context & CLAUSE_START or stream[at - 1].traits & (AND | CONTRAST | RELATIVE)
         return bool(effect.bits and (token.gap & SEMICOLON or (turns and _is_subject(stream, at))))
     if token.context & CLAUSE_START:
-        return not (listing and token.gap & SEMICOLON)
+        return not (token.gap & SEMICOLON and (listing or choice_after_semicolon(stream, at)))
     if effect.reach == CLAUSE:
         return False
     if effect.reach == ONE_WORD:
@@ -230,11 +166,13 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
                 covered = 0
             if at > first and _ends_scope(stream, at, effect, covered, listing):
                 return
+            if is_numbered(stream, at) and is_numbered(stream, first - 1):
+                return
             separates = (token.gap & COMMA and token.gap & SPACE) or token.traits & AND
             if token.context & CLAUSE_START or (separates and effect.reach >= CLAUSE):
                 suspended = False
             elif separates and covered:
-                if not _list_goes_on(stream, first, at, effect, suspended):
+                if not list_goes_on(stream, first, at, effect, suspended):
                     return
                 suspended = suspended and not token.gap & COMMA
             elif token.traits & OR and effect.reach >= LIST:
@@ -249,66 +187,6 @@ def govern_forward(stream: Array, first: int, stop: int, effect: np.record, oute
         # In "suspected embolism on heparin", only the illness is in doubt.
         is_certain = effect.bits == POSSIBLE and covered & PROBLEM and token.kind & _INTERVENTION
         if not (suspended or is_certain) and token.context & STATUS_BITS != outer:
-            _govern(stream, at, effect, first, stop)
-        if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
-            covered |= token.kind
-
-
-@step
-def _is_known_object(stream: Array, at: int) -> bool:
-    """As the cyst in "a biopsy of the liver cyst was negative"."""
-    for before in range(at - 1, at - 5, -1):
-        if opens_segment(stream, before + 1):
-            break
-        if stream[before].traits & FUNCTION:
-            is_object = stream[before - 1].traits & PREPOSITION and not opens_segment(stream, before)
-            return bool(is_object and stream[before].traits & (DEFINITE | POSSESSIVE))
-    return False
-
-
-@step
-def _may_change(token: np.record, cue: np.record, effect: np.record) -> bool:
-    """Whether a cue that looks back overrules one that came before."""
-    status, new = token.context & STATUS_BITS, effect.bits & STATUS_BITS
-    if status in (PRESENT, ALLERGY) or not effect.mask & STATUS_BITS or not token.cue_size:
-        return True
-    if new == PRESENT:
-        return bool(cue.context & STATUS_BITS == PRESENT)  # "the planned biopsy showed", but not "if a biopsy shows"
-    return bool(status == POSSIBLE and new in (ABSENT, HYPOTHETICAL))  # "suspected sepsis was ruled out"
-
-
-@step
-def govern_backward(stream: Array, first: int, stop: int, effect: np.record) -> None:
-    covered, in_list, in_brackets = 0, False, False
-    for at in range(first - 1, max(first - _LONGEST_LOOK, -1), -1):
-        token, following = stream[at], stream[at + 1]
-        starts = following.context & (CLAUSE_START if covered else SENTENCE_START)
-        if (starts and at + 1 < stop) or token.heading:
-            return
-        in_brackets |= following.gap & CLOSE != 0
-        if effect.reach == ONE_WORD and not covered:
-            is_parted = following.gap & COMMA and not stream[first].traits & ANSWER
-            if is_parted or (token.traits & (PREPOSITION | AND | OR) and not token.joined):
-                return  # "pneumonia, swab negative" and "asthma and vaccines"
-        if covered and not following.joined:
-            if effect.reach == ONE_WORD and not following.gap & SLASH:
-                return
-            if following.gap & OPEN and not in_brackets:
-                return
-            if following.gap & COLON or (following.gap & COMMA and not in_list and effect.reach < CLAUSE):
-                return
-            if token.traits & (VERB | RELATIVE | NEGATOR | NORMAL) and effect.reach < CLAUSE:
-                return
-            if token.traits & ADJUNCT and not stream[at - 1].traits & LEADING and effect.reach < CLAUSE:
-                return
-            if token.traits & (AND | OR):
-                if effect.reach < LIST and token.traits & AND:
-                    return
-                in_list = effect.reach >= LIST
-            if effect.reach == PHRASE and token.traits & PLACE and covered & (PROBLEM | CHEMICAL | PROCEDURE):
-                return
-        exists = effect.mask == STATUS_BITS and token.kind & PROBLEM and _is_known_object(stream, at)
-        if _may_change(token, stream[first], effect) and not exists:
-            _govern(stream, at, effect, first, stop)
+            govern(stream, at, effect, first, stop)
         if not token.traits & (FUNCTION | ADVERB | LINKING) or token.kind != WORD:
             covered |= token.kind
