@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from medsift.api.index import Index
     from medsift.corpora.document import Document
     from medsift.indexer.fields import Bm25f
+    from medsift.indexer.study import Study
     from medsift.search.settings import Settings
 
 # Imported on first use, since numba and numpy would make `medsift --help` wait.
@@ -20,6 +21,7 @@ _HOMES = {
     "Index": "api.index",
     "Reading": "api.building",
     "Settings": "search.settings",
+    "Study": "indexer.study",
     "evaluate": "api.evaluation",
 }
 
@@ -32,6 +34,7 @@ __all__ = [
     "QueryError",
     "Reading",
     "Settings",
+    "Study",
     "UsageError",
     "evaluate",
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -62,6 +63,7 @@ def update(
     incoming = _incoming(sources, reading, partial(on_progress, "documents"))
     if source := reading.source:
         incoming = (_from_source(change, source) for change in incoming)
+    incoming = chain([*islice(incoming, 1)], incoming)  # a mistyped path is named before anything slow is done
     with writing(Path(folder)) as store:
         known = store.settings().get("model") if store.version else None
         name = model_name(str(model)) if model else known or DEFAULT_MODEL
@@ -91,7 +93,10 @@ def _incoming(sources: Sources, reading: Reading, on_progress: Callable[[int, in
         try:
             document = item if isinstance(item, Document) else maker.document(dict(item))
         except ValueError as error:
-            raise InputError(f"document {number}", None, str(error)) from None
+            if not reading.on_bad:
+                raise InputError(f"document {number}", None, str(error)) from None
+            reading.on_bad(InputError(f"document {number}", None, str(error)))
+            continue
         yield Record(document, f"document {number}", None)
     yield from read_changes(
         paths,

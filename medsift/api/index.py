@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, get_args
+from weakref import WeakSet
 
 from medsift.api import maintenance
 from medsift.api.browsing import BrowsingMethods
@@ -44,6 +45,7 @@ class Index(CohortMethods, BrowsingMethods):
     def __init__(self, path: Path, kinds: Collection[Kind], study: Study | None) -> None:
         self.path, self._kinds, self._study = path, kinds, study
         self._overlays = Overlays(path, _view_name(kinds, study))
+        self._snapshots = WeakSet[Snapshot]()  # earlier ones too, for as long as results hold them
         self.refresh()
 
     @classmethod
@@ -68,7 +70,7 @@ class Index(CohortMethods, BrowsingMethods):
 
     def delete(self, ids: Iterable[str] = (), patients: Iterable[str] = ()) -> int:
         """Erases documents or patients from every file, as `medsift delete` does. Earlier results stop working."""
-        self._engine.snapshot.close()
+        self._close_snapshots()
         try:
             return maintenance.delete(self.path, ids, patients)
         finally:
@@ -77,6 +79,7 @@ class Index(CohortMethods, BrowsingMethods):
     def refresh(self) -> None:
         """Sees what has been committed since. Earlier results keep the state that they came from."""
         self._engine = BrowsingEngine(Snapshot(self.path, self._kinds, self._study), self._overlays)
+        self._snapshots.add(self._engine.snapshot)
 
     @property
     def is_stale(self) -> bool:
@@ -90,7 +93,11 @@ class Index(CohortMethods, BrowsingMethods):
 
     def close(self) -> None:
         self._overlays.close()
-        self._engine.snapshot.close()
+        self._close_snapshots()
+
+    def _close_snapshots(self) -> None:
+        for snapshot in [*self._snapshots]:
+            snapshot.close()
 
     def __enter__(self) -> Self:
         return self

@@ -22,7 +22,9 @@ from medsift.indexer.encoder import load_encoder
 from medsift.indexer.fields import field_texts
 from medsift.indexer.folder import writing
 from medsift.indexer.snapshot import Snapshot
+from medsift.review.audit import Audit
 from medsift.review.erasure import erase as erase_reviews
+from medsift.review.overlays import Overlays
 from medsift.text.tokens import tokenize
 
 ExportFormat = Literal["jsonl", "pyserini"]
@@ -38,15 +40,23 @@ def delete(folder: StrPath, ids: Iterable[str] = (), patients: Iterable[str] = (
     if not ids and not patients:
         raise UsageError("say what to erase: --id ID or --patient ID")
     with writing(Path(folder), create=False) as store:
-        return erasure.erase(store, ids, patients, partial(erase_reviews, store.folder))
+        count = erasure.erase(store, ids, patients, partial(erase_reviews, store.folder))
+    _audit(folder, "delete", f"{count:,} documents")
+    return count
 
 
 def readmit(folder: StrPath, patients: Iterable[str]) -> None:
     """Lets the notes of erased patients be imported again."""
     with writing(Path(folder), create=False) as store, store.transaction():
         for patient in _listed(patients):
-            if not Barred(store).readmit_patient(patient):
+            if not any(map(Barred(store).readmit_patient, erasure.keys_of(patient))):
                 raise MedsiftError(f"the patient {patient!r} was not erased from this index")
+    _audit(folder, "readmit", "erased patients")
+
+
+def _audit(folder: StrPath, action: str, detail: str) -> None:
+    with closing(Overlays(Path(folder))) as overlays:
+        Audit(overlays).record_locally(action, detail)
 
 
 def _listed(ids: Iterable[str]) -> list[str]:

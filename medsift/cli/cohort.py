@@ -69,8 +69,11 @@ def cohort(
             else index.cohort(asked, unit=unit, include_possible=include_possible, exclude=exclude or ())
         )
         if output:
+            named = dict.fromkeys(
+                found.ids if found.unit == "patient" else (id for each in found for id in (each.id, each.patient_id))
+            )
+            index.audit.record_locally("export", f"cohort{' with evidence' * evidence}: {found.reading}", named)
             found.export(output, evidence, study_ids)
-            index.audit.record_locally("export", f"cohort{' with evidence' * evidence}: {found.reading}", found.ids)
         if as_json:
             changes = {"joined": rerun.joined, "left": rerun.left} if rerun else {}
             print_json(

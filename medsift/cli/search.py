@@ -63,8 +63,9 @@ def search(
         )
         if output:
             asked = lines[-1].query.text if lines else query or f"like {like}"
+            ids = (id for hit in results for id in (hit.id, hit.document.patient_id) if id)
+            index.audit.record_locally("export", f"search: {asked}", dict.fromkeys(ids))
             results.export(output)
-            index.audit.record_locally("export", f"search: {asked}", [hit.id for hit in results])
             note(f"Wrote {counted(len(results), 'hit')} to {output}.")
         if as_json:
             extras = {"strategy": lines, "facets": facets and results.facets()}

@@ -49,6 +49,7 @@ class Removal:
     path: str
     line: int | None
     patient_id: str = ""  # where the source gives it, so that another patient's note is never removed
+    kind: Kind = "note"
 
 
 Change = Record | Removal

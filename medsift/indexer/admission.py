@@ -9,7 +9,7 @@ from medsift.corpora.reading import OnBad
 from medsift.errors import InputError
 from medsift.indexer.barred import Barred
 from medsift.indexer.duplicates import completed, is_same_article, pmid
-from medsift.indexer.store import Store, from_row, to_row
+from medsift.indexer.store import Store, from_row, patient_of, to_row
 
 _APART = "keep two sources' ids apart with --source"
 
@@ -29,11 +29,6 @@ class Changes:
     kinds: Counter[Kind] = field(default_factory=Counter)  # of the documents read
 
 
-def patient_of(document: Document) -> str:
-    """A note with no patient is a patient of its own, or of its visit's."""
-    return document.patient_id or document.visit_id or document.id
-
-
 class Admission:
     """One run. A record is checked before anything is written for it, so one that is skipped leaves nothing."""
 
@@ -46,7 +41,7 @@ class Admission:
         for change in incoming:
             try:
                 if isinstance(change, Removal):
-                    self._withdraw([change.id], change.patient_id, change)
+                    self._withdraw([change.id], change.patient_id or self._unstated_patient(change), change)
                     continue
                 stored = self._admit(change)
             except InputError as error:
@@ -93,6 +88,11 @@ class Admission:
             raise _refusal(record, new.id, f"belongs to another patient's note in the index; {_APART}")
         if record.aliases and (aliases := self._store.aliases(serial)) and not set(aliases) & set(record.aliases):
             raise _refusal(record, new.id, f"belongs to another article in the index; {_APART}")
+
+    def _unstated_patient(self, removal: Removal) -> str:
+        """A request to delete a note need not say whose it is. A deleted citation is nobody's, and spares any note."""
+        known = self._store.find(removal.id) if removal.kind == "note" else None
+        return from_row(known[1]).patient_id if known else ""
 
     def _withdraw(self, ids: Iterable[str], patient_id: str, change: Change) -> None:
         """A withdrawn note stays out, wherever it stands in this run or a later one. An article may be reinstated."""

@@ -5,22 +5,22 @@ from contextlib import closing
 
 from medsift.corpora.document import KINDS
 from medsift.errors import MedsiftError
-from medsift.indexer.admission import patient_of
 from medsift.indexer.barred import Barred
 from medsift.indexer.embedding import merge_shards
 from medsift.indexer.folder import sweep
 from medsift.indexer.snapshot import Snapshot
-from medsift.indexer.store import Store
+from medsift.indexer.store import UNNAMED, Store, patient_of
 from medsift.indexer.writer import merge_segments
 
 _PENDING = "erasure unfinished"
 READER_PATIENCE = 20  # seconds
 
+# Is given the ids of the documents, and of the patients and visits that are left with none, before the commit.
+OnFound = Callable[[list[str], list[str], list[str]], object]
 
-def erase(
-    store: Store, ids: Collection[str], patients: Collection[str], on_found: Callable[[list[str], list[str]], object]
-) -> int:
-    """Returns how many documents went. First, `on_found` gets their ids, and the patients who are left with no note."""
+
+def erase(store: Store, ids: Collection[str], patients: Collection[str], on_found: OnFound) -> int:
+    """Returns how many documents went."""
     with store.transaction():
         barred, doomed, resuming = Barred(store), {}, is_unfinished(store)
         for id in ids:
@@ -28,19 +28,28 @@ def erase(
                 doomed[known[0]] = id
             elif not resuming:
                 raise MedsiftError(f"the index has no document {id!r}; nothing was erased")
-        owners = {patient_of(document) for document in store.documents([*doomed]) if document.kind == "note"}
-        of_patients = store.of_patients(patients)
+        charts, erased = store.of_patients([key for patient in patients for key in keys_of(patient)]), []
         for patient in patients:
-            if patient not in of_patients and not barred.has_patient(patient):
+            key = next((key for key in keys_of(patient) if key in charts or barred.has_patient(key)), None)
+            if key is None:
                 raise MedsiftError(f"the index has no patient {patient!r}; nothing was erased")
-            barred.bar_patient(patient)
-            doomed |= of_patients.get(patient, {})
+            barred.bar_patient(key)
+            erased.append(patient)
+            doomed |= charts.get(key, {})
+        notes = [document for document in store.documents([*doomed]) if document.kind == "note"]
         for serial in doomed:
             store.remove(serial)
-        on_found([*doomed.values()], [*patients, *owners - store.of_patients(owners).keys()])
+        owners, visits = {*map(patient_of, notes)}, {note.visit_id for note in notes if note.visit_id}
+        erased += [owner.removeprefix(UNNAMED) for owner in owners - store.of_patients(owners).keys()]
+        on_found([*doomed.values()], erased, [*visits.difference(store.visits_among(visits))])
         store.set(_PENDING, True)
     finish(store)
     return len(doomed)
+
+
+def keys_of(patient: str) -> tuple[str, str]:
+    """What a user may mean by it: a real patient or, failing that, a note or visit that has none."""
+    return patient, UNNAMED + patient
 
 
 def is_unfinished(store: Store) -> bool:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -124,6 +125,11 @@ class Segment:
     @cached_property
     def clause_tokens(self) -> Array:
         return self._borders(CLAUSE_START)
+
+    def token_borders(self, scope: Literal["clause", "sentence", "field"]) -> Array:
+        if scope == "field":
+            return self.field_tokens
+        return self.clause_tokens if scope == "clause" else self.sentence_tokens
 
     def _borders(self, flag: int) -> Array:
         return np.append(np.flatnonzero((self.context & flag).astype(bool)), len(self.context)).astype(np.int32)

@@ -4,6 +4,7 @@ import datetime
 import json
 import sqlite3
 import uuid
+import weakref
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from medsift.errors import MedsiftError
 
 FORMAT_VERSION = 1
 DATABASE = "index.sqlite"
+UNNAMED = "\x1f"  # no id holds a control character
 
 Role = Literal["segment", "vectors", "vocabulary", "annotator"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -38,6 +40,11 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
 _COLUMNS = "id, kind, patient_id, visit_id, date, type, sex, birth_date, codes, metadata, title, abstract, text"
 _INSERT = f"INSERT INTO documents ({_COLUMNS}, checksum) VALUES ({'?, ' * 13}?)"
+
+
+def patient_of(document: Document) -> str:
+    """A note with no patient is a patient of its own, or of its visit's, whom no real patient's id can equal."""
+    return document.patient_id or UNNAMED + (document.visit_id or document.id)
 
 
 def _checksum(row: Row) -> int:
@@ -83,12 +90,17 @@ def database_errors(path: Path) -> Iterator[None]:
 class Store:
     """One connection. Between `begin` and its end, every read sees the same state of the index."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, shared: bool = False) -> None:
         if not (folder / DATABASE).is_file():
             raise MedsiftError(f"{folder} is not an index; make one with: medsift index {folder} PATH...")
         self.folder = folder
+        cached = 0 if shared else 128  # from Python 3.12, threads that share a cached statement get each other's rows
         with database_errors(folder):
-            self.sql = sqlite3.connect(folder / DATABASE, isolation_level=None, check_same_thread=False, timeout=60)
+            self.sql = sqlite3.connect(
+                folder / DATABASE, isolation_level=None, check_same_thread=False, timeout=60, cached_statements=cached
+            )
+            # A connection refers to itself, so it would hold its transaction until the garbage collector came by.
+            weakref.finalize(self, self.sql.close)
             self.version: int = self.sql.execute("PRAGMA user_version").fetchone()[0]
         if self.version > FORMAT_VERSION:
             self.close()
@@ -97,7 +109,7 @@ class Store:
     @classmethod
     def finished(cls, folder: Path) -> "Store":
         """Of an index that has had a commit."""
-        store = cls(folder)
+        store = cls(folder, shared=True)
         if not store.version:
             store.close()
             raise MedsiftError(f"{folder} was never finished; run the same medsift index command again")
@@ -167,15 +179,19 @@ class Store:
         return [serial for alias in aliases for (serial,) in self.sql.execute(select, (alias,))]
 
     def of_patients(self, patients: Collection[str]) -> dict[str, dict[int, str]]:
-        """The serials and ids of their notes. A note with no patient counts as its visit's, or as its own."""
+        """The serials and ids of their documents, by `patient_of`."""
         found: dict[str, dict[int, str]] = {}
         select = (
-            "SELECT coalesce(nullif(patient_id, ''), nullif(visit_id, ''), id) AS patient, serial, id FROM documents"
-            " WHERE (kind = 'note' OR patient_id != '') AND patient IN (SELECT value FROM json_each(?))"
+            "SELECT coalesce(nullif(patient_id, ''), ?2 || coalesce(nullif(visit_id, ''), id)) AS patient, serial, id"
+            " FROM documents WHERE (kind = 'note' OR patient_id != '') AND patient IN (SELECT value FROM json_each(?1))"
         )
-        for patient, serial, id in self.sql.execute(select, (json.dumps([*patients]),)) if patients else ():
+        for patient, serial, id in self.sql.execute(select, (json.dumps([*patients]), UNNAMED)) if patients else ():
             found.setdefault(patient, {})[serial] = id
         return found
+
+    def visits_among(self, visits: Collection[str]) -> list[str]:
+        select = "SELECT DISTINCT visit_id FROM documents WHERE visit_id IN (SELECT value FROM json_each(?))"
+        return [visit for (visit,) in self.sql.execute(select, (json.dumps([*visits]),))] if visits else []
 
     def serials(self) -> Array:
         return np.fromiter((serial for (serial,) in self.sql.execute("SELECT serial FROM documents")), np.int64)

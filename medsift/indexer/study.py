@@ -11,7 +11,7 @@ from medsift.indexer.segment import Segment
 
 @dataclass(frozen=True, slots=True)
 class Study:
-    """None sets no limit. Where there is a limit on dates, an undated note is left out."""
+    """None sets no limit. A note with no patient, or no date, is left out where there is a limit on that."""
 
     patients: frozenset[str] | None = None
     first_date: datetime.date | None = None
@@ -22,8 +22,7 @@ class Study:
         if segment.kind != "note":
             return admitted
         if self.patients is not None:
-            owners = zip(*(segment.labels[name].tolist() for name in ("patient_id", "visit_id", "id")), strict=True)
-            admitted &= [(patient or visit or own) in self.patients for patient, visit, own in owners]
+            admitted &= [patient in self.patients for patient in segment.labels["patient_id"].tolist()]
         if self.first_date or self.last_date:
             first, last = self.first_date or datetime.date.min, self.last_date or datetime.date.max
             admitted &= (segment.facts["date"] >= first.toordinal()) & (segment.facts["date"] <= last.toordinal())

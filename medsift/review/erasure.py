@@ -15,7 +15,7 @@ ERASED = "erased"
 _OWNED = ("marks", "members", "decisions", "cases", "labels", "judgements")
 
 
-def erase(folder: Path, document_ids: Iterable[str], patient_ids: Iterable[str]) -> None:
+def erase(folder: Path, document_ids: Iterable[str], patient_ids: Iterable[str], visit_ids: Iterable[str] = ()) -> None:
     """The audit trail keeps who did what and when, and loses the ids. Saved queries lose them too."""
     documents, patients = set(document_ids) - {""}, set(patient_ids) - {""}
     with closing(Overlays(folder)) as overlays:
@@ -26,7 +26,7 @@ def erase(folder: Path, document_ids: Iterable[str], patient_ids: Iterable[str])
                 for column, ids in (("document", documents), ("patient", patients)):
                     listed = json.dumps(list(ids))
                     sql.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (listed,))
-            _forget(sql, documents | patients, patients)
+            _forget(sql, documents | patients | set(visit_ids), patients)
         with overlays.connection() as sql:
             sql.execute("PRAGMA temp_store = MEMORY")  # or its scratch copy would go to the shared temporary folder
             sql.execute("VACUUM")

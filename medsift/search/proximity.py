@@ -27,7 +27,7 @@ def near(segment: Segment, left: Array, right: Array, node: Near) -> Array:
     """A span over each close pair, as doubtful as the more doubtful of the two."""
     if not len(left) or not len(right):
         return NO_SPANS
-    borders: Array = getattr(segment, f"{node.scope}_tokens")
+    borders = segment.token_borders(node.scope)
     scope = np.searchsorted(borders, left["first"].astype(borders.dtype), "right")
     starts = np.ascontiguousarray(right["first"])
     low = np.searchsorted(starts, left["stop"] if node.ordered else borders[scope - 1])

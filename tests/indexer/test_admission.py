@@ -52,8 +52,14 @@ def test_another_patients_note_is_never_replaced(apply, order, stranger):
         apply(*[note("a"), stranger][::order])
 
 
+def test_a_request_to_delete_need_not_name_the_patient_but_a_deleted_citation_spares_notes(apply):
+    with pytest.raises(medsift.InputError, match="--source"):
+        apply(note("1"), Removal("1", "update", 1, kind="article"))
+    assert apply(note("1"), Removal("1", "bundle", 1), note("1"))[1] == {}
+
+
 def test_a_deleted_citation_leaves_and_may_be_reinstated(apply):
-    counts, held = apply(article("1", "pmid:1"), Removal("1", "update", 1), Removal("2", "update", 2))
+    counts, held = apply(article("1", "pmid:1"), *(Removal(id, "update", 1, kind="article") for id in "12"))
     assert (counts.removed, held) == (1, {})
     assert [*apply(article("1", "pmid:1"))[1]] == ["1"]
 

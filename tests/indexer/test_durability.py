@@ -71,6 +71,18 @@ def test_an_erased_document_may_come_back(index_of):
     assert index.add({"id": "0", "text": "Acne."}, vectors=False).added == 1
 
 
+def test_a_note_whose_id_is_a_patients_is_not_that_patients(index_of):
+    rows = [{"id": "a", "patient_id": "123", "visit_id": "V-77120", "text": "Gout."}, {"id": "123", "text": "Gout."}]
+    index = index_of(*rows)
+    assert len(medsift.Index.open(index.path, study=medsift.Study(frozenset({"123"})))) == 1
+    index.audit.record("someone", "read", "visit V-77120")
+    earlier = index.search("gout")
+    index.refresh()
+    assert (index.delete(patients=["123"]), len(earlier), traces(index.path, "V-77120")) == (1, 2, [])
+    assert (index.add(rows, vectors=False).kept_out, index.document("123").text) == (1, "Gout.")
+    assert index.audit.entries()[0].action == "delete"
+
+
 def test_a_mistyped_id_erases_nothing(index_of, medsift_cli):
     index = index_of("Gout.")
     for option in ("--id", "--patient"):

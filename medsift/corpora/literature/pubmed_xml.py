@@ -34,7 +34,9 @@ def read(source: Source, options: Options) -> Iterator[Change | InputError]:
         elif found.element.tag in _DELETIONS:
             for pmid in map(plain, found.element):
                 yield (
-                    Removal(pmid, str(source.path), found.line) if PMID.fullmatch(pmid) else _no_id(source, found.line)
+                    Removal(pmid, str(source.path), found.line, kind="article")
+                    if PMID.fullmatch(pmid)
+                    else _no_id(source, found.line)
                 )
         else:
             article = _article(_parts(found.element, {}))
