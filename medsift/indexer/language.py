@@ -6,6 +6,7 @@ from pathlib import Path
 
 from medsift.annotator.annotator import Annotator
 from medsift.arrays import read_arrays, write_arrays
+from medsift.errors import MedsiftError
 from medsift.indexer.folder import new_file
 from medsift.indexer.store import Role, Store
 from medsift.ontology.vocabulary import Vocabulary
@@ -16,7 +17,11 @@ def kept_vocabulary(store: Store) -> Vocabulary:
 
 
 def kept_annotator(store: Store) -> Annotator:
-    return Annotator.open(store.files("annotator")[0][0], kept_vocabulary(store))
+    try:
+        return Annotator.open(store.files("annotator")[0][0], kept_vocabulary(store))
+    except MedsiftError as error:
+        cause = "its vocabulary or rules are damaged, or were compiled by another version"
+        raise MedsiftError(f"{store.folder}: {cause}; mend them with: medsift check {store.folder}") from error
 
 
 def wanted_annotator(

@@ -1,16 +1,16 @@
 """Did you mean: a concept's name in place of words that are nearly it."""
 
-import re
+from itertools import islice, product
 
 from medsift.annotator.annotator import Annotator
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.frames import cut
+from medsift.query.slips import near_words
 from medsift.text.forms import fold
 from medsift.text.tokens import words
 
-_VOWELS = re.compile("[aeiouy]")
 _LONGEST_QUESTION = 200
-_MOST_LOOKUPS = 6
+_MOST_LOOKUPS, _MOST_GUESSES = 6, 60
 _SHORTEST_WORD = 5
 
 
@@ -40,23 +40,15 @@ def _has_family(form: str, annotator: Annotator) -> bool:
 
 
 def _nearly(typed: str, vocabulary: Vocabulary) -> str | None:
-    asked = _bare(typed)
-    names = [name for concept in vocabulary.find(typed, 10) for name in vocabulary.names(concept.number)]
-    if any(set(asked) <= set(_bare(name)) for name in names):
-        return None  # its words are real ones
-    close = (name for name in names if len(_bare(name)) == len(asked) and all(map(_is_slip, asked, _bare(name))))
-    # Vowels are what people get wrong: osteoperosis is osteoporosis, and not osteopetrosis.
-    return min(
-        close, key=lambda name: _VOWELS.sub("", " ".join(_bare(name))) != _VOWELS.sub("", " ".join(asked)), default=None
-    )
+    """A name that differs from the words only by slips."""
+    forms = [fold(word) for word in words(typed)]
+    choices = [[form, *(near + end for near in near_words(form, vocabulary) for end in ("", "s"))] for form in forms]
+    for meant in islice(product(*choices), 1, _MOST_GUESSES):
+        if (number := vocabulary.named(" ".join(meant))) is not None:
+            spelled = (name for name in vocabulary.names(number) if _bare(name) == _bare(" ".join(meant)))
+            return next(spelled, vocabulary.concept(number).name)
+    return None
 
 
 def _bare(text: str) -> list[str]:
     return [fold(word).removesuffix("s") for word in words(text)]
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    from rapidfuzz.distance import OSA
-
-    allowed = 2 if len(typed) >= 9 or sorted(typed) == sorted(meant) else 1
-    return typed[:1] == meant[:1] and OSA.distance(typed, meant) <= allowed * (len(typed) >= 4)

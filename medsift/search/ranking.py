@@ -6,6 +6,7 @@ import numpy as np
 
 from medsift.arrays import Array
 from medsift.errors import QueryError
+from medsift.query.slips import near_words
 from medsift.query.tree import And, Filter, Node, Unit
 from medsift.search.bm25f import Ranked, Sources
 from medsift.search.engine import Engine
@@ -17,7 +18,6 @@ from medsift.search.proof import Proof
 from medsift.search.question import Question
 from medsift.search.rankers import Rankers
 from medsift.search.settings import Mode, Settings
-from medsift.search.slips import may_be_slip
 from medsift.search.sought import Sought
 from medsift.text.keys import term_keys
 
@@ -151,7 +151,7 @@ class Search:
         forms = self.question.forms
         scorer = self.engine.scorer("words", self.rankers.settings.words)
         lacking = () if self.question.strict else compress(forms, scorer.look_up(term_keys(forms))[1] == 0)
-        if not any(may_be_slip(form, self.engine.snapshot.vocabulary) for form in islice(lacking, _MOST_SLIPS)):
+        if not any(near_words(form, self.engine.snapshot.vocabulary) for form in islice(lacking, _MOST_SLIPS)):
             return None
         try:
             return self.question.reading.suggestion

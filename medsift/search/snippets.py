@@ -17,6 +17,7 @@ from medsift.search.sought import Sought
 from medsift.search.stored_text import StoredText
 
 _TOKENS, _LEAST_TOKENS, _LEAD = 40, 12, 10
+_LONGEST_PROOF = 5
 # What a match is worth to its sentence, where a word is worth 1. Only the best match of each thing asked counts.
 _CONCEPT, _PROVEN, _IN_PHRASE, _ONE_LETTER = 2.0, 5.0, 1.0, 0.05
 _IN_TITLE, _UNAFFIRMED = 0.01, 0.1  # factors
@@ -71,7 +72,10 @@ def field_highlights(
 def _highlights(stored: StoredText, matches: list[_Match], low: int, high: int, origin: int) -> tuple[Highlight, ...]:
     """The matches that start between two tokens. Of those that overlap, the first and longest."""
     highlights: list[Highlight] = []
-    for first, back in sorted({(match.first, -match.stop) for match in matches if low <= match.first < high}):
+    shown = (match for match in matches if low <= match.first < high)
+    # Two things that a criterion wants near each other are marked by themselves, and not with all between them.
+    shown = (match for match in shown if match.asked[0] != "proof" or match.stop - match.first <= _LONGEST_PROOF)
+    for first, back in sorted({(match.first, -match.stop) for match in shown}):
         opens, closes = stored.offsets(first, min(-back, high))
         if not highlights or opens - origin >= highlights[-1].end:
             context = stored.contexts.item(first) if stored.document.kind == "note" else 0
