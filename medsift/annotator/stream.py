@@ -15,6 +15,7 @@ from medsift.text.tokens import (
     NEWLINE,
     OPEN,
     SEMICOLON,
+    SLASH,
     SPACE,
     TEXT_START,
     Tokens,
@@ -53,7 +54,7 @@ WORD, PROBLEM, CHEMICAL, PROCEDURE, TEST, DEVICE, ANATOMY, ORGANISM, PROTEIN, OT
 
 PAUSE = COMMA | COLON | SEMICOLON | OPEN | CLOSE
 NO_ENTRY = -1
-SHORTHAND = ("negative", "not")  # what "-ve" and the t of "doesn't" are read as
+SHORTHAND = ("discontinue", "negative", "not")  # what the c of "d/c", "-ve" and the t of "doesn't" are read as
 
 # What is known from the spelling alone. A hash stands for a word, so that no list of words need be loaded.
 _SPELLING = [
@@ -119,6 +120,8 @@ def _fill(
                 row = len(spellings) - 1
             elif gap[at] & HYPHEN and stop - first == 2 and initial == ord("v") and characters[first + 1] == ord("e"):
                 row = len(spellings) - 2
+            elif gap[at] == SLASH and stop - first == 1 and initial == ord("c") and end[at - 1] - start[at - 1] == 1:
+                row = len(spellings) - 3 if characters[first - 2] | 32 == ord("d") else row  # it is no D&C
             word = spellings[row]
             token.key, token.root, token.traits = word.key, word.root, word.traits
             token.entry, token.alias, token.number = word.entry, word.alias, at

@@ -75,7 +75,12 @@ def _resolve_ages(pieces: list[Piece]) -> list[Piece]:
         if piece.amount and piece.role in ("amount", "number"):
             plausible = piece.amount.unit in ("", "year", "month") and piece.amount.bounds[-1][1] <= OLDEST
             stated = piece.role == "amount" or len(piece.amount.bounds) > 1
-            if plausible and stated and (about_people or piece.amount.unit == "year") and following not in TERMS:
+            if (
+                plausible
+                and stated
+                and (about_people or piece.amount.unit == "year")
+                and following not in (*TERMS, "light")
+            ):
                 piece = Piece("filter", piece.text, node=aged(piece.amount))
         if piece.role not in ("filler", "link", "copula", "glue", "not", "open", *_JOINERS):
             about_people = piece.role in ("person", "filter")

@@ -1,6 +1,6 @@
 """A question's lists of findings, each with what the framing words say of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from medsift.query.pieces import Amount, Piece
 from medsift.query.tree import Node
@@ -61,6 +61,15 @@ class Groups:
 
     def _set_aside(self, piece: Piece, reason: str) -> None:
         self.notes.append(f'"{piece.text}" was set aside: {reason}.')
+
+    def _counts_drugs(self, piece: Piece) -> bool:
+        """Sets aside a number of medications, with that word."""
+        following = self._ahead(())
+        counts = self.member is None and (following.role, following.argument) == ("light", "chemical")
+        if counts:
+            self.at += 1
+            self._set_aside(replace(piece, text=f"{piece.text} {following.text}"), "drugs are not counted")
+        return counts
 
     def _new_group(self) -> Group:
         if self.groups[-1].members:

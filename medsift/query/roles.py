@@ -62,13 +62,12 @@ class _Roles(Groups):
     def _number(self, piece: Piece) -> None:
         if self.member and self.pieces[self.at - 1].role == "glue":
             self._amount(piece)
-        elif self.member is None and (self._ahead(()).role, self._ahead(()).argument) == ("light", "chemical"):
-            self.at += 1
-            self._set_aside(replace(piece, text=f"{piece.text} {self.pieces[self.at].text}"), "drugs are not counted")
-        else:
+        elif not self._counts_drugs(piece):
             self._term(replace(piece, role="word"))
 
     def _amount(self, piece: Piece) -> None:
+        if self._counts_drugs(piece):
+            return
         latest = self._latest()
         if self._ahead(()).role in TERMS and piece.amount and not piece.amount.unit and self.member is None:
             if self._ahead(()).argument == "chemical":

@@ -42,6 +42,9 @@ kidney transplant recipients => {Kidney Transplantation}
 glaucoma in both eyes => {Glaucoma}[bilateral]
 chest x-rays showing atelectasis => {Pulmonary Atelectasis}
 gout despite three medications => {Gout}
+patients older than 80 on 5 or more medications => age>80
+patients on metformin alone => {Metformin}
+patients who live alone => "live alone"
 patients at high risk of stroke => {Stroke}[hypothetical]
 zorb-negative endocarditis => ("zorb"[absent] OR ("zorb" THEN/0 "negative")) NEAR {Endocarditis}
 
