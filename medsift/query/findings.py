@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import cast
 
-from medsift.annotator.annotations import Side
+from medsift.annotator.annotations import ABSENT, STATUS_BITS, Side
 from medsift.annotator.annotator import Annotator
 from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
 from medsift.query.shapes import all_of, any_of
 from medsift.query.tables import by_choice
-from medsift.query.tree import Near, Node, Or, Phrase, Where
+from medsift.query.tree import Near, Node, Phrase, Where
 from medsift.text.forms import fold, stems
 from medsift.text.tokens import words
 
@@ -85,9 +85,10 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
     sides = {term.argument for term in terms if term.role == "side"}
     parts: list[Node] = []
     unknown = []
-    for term in _joined(terms):
-        if parts and term.text.lower() == "negative" and head is not None:
-            parts[-1] = _negative(parts[-1])
+    joined = _joined(terms)
+    for before, term in zip([None, *joined], joined, strict=False):
+        if parts and before and before.role in ("word", "concept") and term.text.lower() == "negative" and head:
+            parts[-1] = _negative(parts[-1], before.text, annotator)
         elif term is head and sides:
             parts.append(
                 Where(cast("Node", term.node), side=cast("Side", sides.pop() if len(sides) == 1 else "bilateral"))
@@ -113,11 +114,11 @@ def _finding(terms: list[Piece], annotator: Annotator, notes: list[str]) -> Node
     return parts[0] if len(parts) == 1 else Near(tuple(parts), scope="clause" if len(parts) == 2 else "sentence")
 
 
-def _negative(marker: Node) -> Node:
-    """The HER2 of "HER2-negative cancer" is denied in a note, or else stands just before that word."""
-    return Or(
-        (Where(marker, statuses=frozenset({"absent"})), Near((marker, Phrase(("negative",))), gap=0, ordered=True))
-    )
+def _negative(marker: Node, text: str, annotator: Annotator) -> Node:
+    """A note denies the HER2 of "HER2-negative", but nothing in a set phrase such as "gram-negative"."""
+    phrase = f"{text} negative"
+    is_denied = annotator.read_question(phrase).context[-2] & STATUS_BITS == ABSENT
+    return Where(marker, statuses=frozenset({"absent"})) if is_denied else words_of(phrase, annotator)
 
 
 def _without_light_nouns(terms: list[Piece], notes: list[str]) -> list[Piece]:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import medsift
 from medsift.errors import QueryError
 from medsift.query.printing import to_text
 from medsift.query.reading import MAX_QUESTION
@@ -46,7 +47,8 @@ patients older than 80 on 5 or more medications => age>80
 patients on metformin alone => {Metformin}
 patients who live alone => "live alone"
 patients at high risk of stroke => {Stroke}[hypothetical]
-zorb-negative endocarditis => ("zorb"[absent] OR ("zorb" THEN/0 "negative")) NEAR {Endocarditis}
+zorb-negative endocarditis => "zorb"[absent] NEAR {Endocarditis}
+culture-negative endocarditis => "culture negative" NEAR {Endocarditis}
 
 gout in 2020 => {Gout} AND date:2020
 gout since March 2019 => {Gout} AND date>=2019-03-01
@@ -218,3 +220,14 @@ def test_any_question_has_a_reading_that_can_be_typed_back(annotator, read, part
     if any(map(str.isalnum, question)):
         tree = read(question, plain=True).tree
         assert read(to_text(tree, annotator.vocabulary)).tree == tree
+
+
+def test_a_negative_marker_finds_the_notes_that_deny_it(tmp_path):
+    texts = [
+        "Breast cancer, ER positive, HER2 negative.",
+        "Breast cancer that is negative for HER2.",
+        "Breast cancer, ER negative, HER2 positive.",
+    ]
+    rows = [{"id": str(id), "patient_id": str(id), "text": text} for id, text in enumerate(texts)]
+    with medsift.Index.build(tmp_path / "index", rows, vectors=False) as index:
+        assert sorted(index.cohort("HER2-negative breast cancer").ids) == ["0", "1"]
