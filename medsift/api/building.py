@@ -42,6 +42,7 @@ class Reading:
     patient_folders: bool = False  # each folder of text, PDF or Word files is named after its patient
     on_bad: Callable[[InputError], object] | None = None  # takes a bad record, which otherwise stops the run
     on_skipped: Callable[[Path, str], object] | None = None  # told of each file that is passed over, and why
+    on_layout: Callable[[str, Mapping[str, str]], object] | None = None  # told of a table's column for each field
 
 
 def update(
@@ -106,6 +107,7 @@ def _incoming(sources: Sources, reading: Reading, on_progress: Callable[[int, in
         patient_folders=reading.patient_folders,
         on_bad=reading.on_bad,
         on_skipped=reading.on_skipped,
+        on_layout=reading.on_layout,
         on_progress=on_progress,
     )
 

@@ -1,6 +1,7 @@
 """`medsift index`"""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -31,7 +32,9 @@ def index(
     column: Annotated[
         list[str] | None, Option(metavar="FIELD=COLUMN", help="As in text=NOTE_TEXT. Repeatable.")
     ] = None,
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 03/04/2021.")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read a date such as 03/04/21.")
+    ] = None,
     source: Annotated[str | None, Option(metavar="NAME", help="Put NAME: before ids, to keep two sites apart.")] = None,
     rules: Annotated[Path | None, Option(metavar="FOLDER", help="A site's own annotation rules.")] = None,
     patient_folders: Annotated[
@@ -47,6 +50,13 @@ def index(
     if not paths and not terminologies:
         Index.open(folder).close()
     bad, started = 0, time.monotonic()
+    layouts: set[str] = set()
+
+    def on_layout(place: str, found: Mapping[str, str]) -> None:
+        layout = ", ".join(f"{field}={name}" for field, name in found.items())
+        if layout not in layouts:
+            layouts.add(layout)
+            note(f"Columns of {place}: {layout}.")
 
     def on_bad(error: InputError) -> None:
         nonlocal bad
@@ -58,6 +68,11 @@ def index(
             note(
                 f"Read {counted(count, its_kind)}" + (f" ({_WHY[its_kind]}; --kind changes that)." if not kind else ".")
             )
+        for field, count in changes.lacking.items():
+            note(f"No {field} in {counted(count, 'note')}; if a column holds it, give --column {field}=NAME.")
+        if changes.replaced_ids:
+            more = changes.replaced - len(changes.replaced_ids)
+            note(f"Replaced {', '.join(map(repr, changes.replaced_ids))}{f' and {more:,} more' if more else ''}.")
         if changes.annotated_again:
             note(f"Annotated {counted(changes.annotated_again, 'document')} again.")
         rarer = {
@@ -78,6 +93,7 @@ def index(
         patient_folders=patient_folders,
         on_bad=on_bad if skip_bad else None,
         on_skipped=lambda path, why: note(f"passed over {path}: {why}"),
+        on_layout=on_layout,
     )
     with progress() as show:
         changes = update(

@@ -1,7 +1,7 @@
 """Which of a row's columns fill which of a Document's fields."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from medsift.errors import UsageError
 
@@ -12,7 +12,8 @@ _NAMES = {
     "title": "title note_title",
     "abstract": "abstract",
     "patient_id": "patient_id person_id subject_id pat_id mrn pat_mrn_id patient_mrn medical_record_number patient_num "
-    "patient_number patient_durable_key empi",
+    "patient_number patient_durable_key empi patient_no patient_key patient_identifier patient_code pt_id mrn_number "
+    "hospital_number hospital_no nhs_number nhs_no participant_id",
     "visit_id": "visit_id encounter_id visit_occurrence_id hadm_id pat_enc_csn_id csn encounter_csn encounter_num "
     "encounter_number visit_number encounter_key admission_id",
     "date": "date note_date chart_date chart_time note_datetime",
@@ -28,12 +29,16 @@ _NAMES_IN_NOTES = {
     "text": "note_txt note_body note_content clinical_note narrative note report body content notes",
     "title": "document_title report_title",
     "date": "date_of_service service_date date_of_service_dttm report_date report_date_time document_date exam_date "
-    "study_date contact_date encounter_date visit_date create_instant_dttm entry_instant_dttm",
+    "study_date contact_date encounter_date visit_date create_instant_dttm entry_instant_dttm date_of_visit "
+    "date_of_note dos clinic_date appointment_date letter_date procedure_date date_time discharge_date",
     "type": "document_type doc_type report_type ip_note_type note_type_name category note_source_value",
     "sex": "patient_sex patient_gender gender_concept_id",
     "birth_date": "birth_datetime patient_dob",
     "codes": "diagnosis_codes icd_codes icd10_codes",
 }
+# In a table of articles or trials, which has one of the second set, these name no patient.
+_LOOSE_PATIENT_NAMES = ("patient", "pt", "participant", "study_id", "study_number", "study_no", "research_id")
+_BIBLIOGRAPHIC = ("abstract", "pmid", "doi", "authors", "journal", "publication_year", "nct_id", "nct_number")
 USUAL_NAMES = {field: tuple(names.split()) for field, names in _NAMES.items()}
 CONTENT = frozenset({"text", "title", "abstract"})
 
@@ -70,10 +75,31 @@ def match(names: Iterable[str], chosen: Mapping[str, str]) -> dict[str, str]:
 
     for field, usual in USUAL_NAMES.items():
         find(field, usual)
+    if not any(map(column, _BIBLIOGRAPHIC)):
+        find("patient_id", _LOOSE_PATIENT_NAMES)
     if "patient_id" in found or "visit_id" in found:
         for field, others in _NAMES_IN_NOTES.items():
             find(field, others.split())
+    elif not found.keys() & {"title", "abstract"}:
+        find("date", _NAMES_IN_NOTES["date"].split())
     return found
+
+
+def past_empty(names: Iterable[str], chosen: Mapping[str, str], is_empty: Callable[[str], bool]) -> dict[str, str]:
+    """The user's choice of columns, and for a field whose best column is empty throughout, the next best.
+
+    Never row by row, since one patient would get two ids, or two patients one.
+    """
+    names, settled = list(names), dict(chosen)
+    for field, best in match(names, chosen).items():
+        left, column = names, best
+        while field not in ("id", "line", *chosen):
+            left = [name for name in left if name != column]
+            rival = match(left, chosen).get(field)
+            if rival is None or not is_empty(column):
+                break
+            settled[field] = column = rival
+    return settled
 
 
 def lack(names: Iterable[str], chosen: Mapping[str, str]) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from medsift.corpora import plain_text
+from medsift.corpora import plain_text, tables
 from medsift.corpora.archives import Archives
 from medsift.corpora.columns import checked
 from medsift.corpora.dates import DATE_ORDERS, DateOrder
@@ -15,7 +15,7 @@ from medsift.corpora.document import KINDS, Change, Kind, Record
 from medsift.corpora.finding import Finder
 from medsift.corpora.finding import OnBad as OnBad
 from medsift.corpora.formats import FileReader, JointReader, Reader
-from medsift.corpora.rows import DocumentMaker, OnSkipped, Options, Row
+from medsift.corpora.rows import DocumentMaker, OnLayout, OnSkipped, Options, Row
 from medsift.corpora.source import Source, StrPath
 from medsift.errors import InputError, UsageError
 
@@ -44,6 +44,7 @@ def read_changes(
     patient_folders: bool = False,
     on_bad: OnBad | None = None,
     on_skipped: OnSkipped | None = None,
+    on_layout: OnLayout | None = None,
     on_progress: OnProgress | None = None,
 ) -> Iterator[Change]:
     """Streams the documents and removals of files, folders and archives, in order of name within a folder.
@@ -55,7 +56,7 @@ def read_changes(
     for name, value, allowed in (("kind", kind, KINDS), ("date order", date_order, DATE_ORDERS)):
         if value is not None and value not in allowed:
             raise UsageError(f"the {name} must be {' or '.join(allowed)}, not '{value}'")
-    options = Options(kind, checked(columns), date_order, patient_folders, on_skipped or _ignore)
+    options = Options(kind, checked(columns), date_order, patient_folders, on_skipped or _ignore, on_layout or _ignore)
     finder = Finder(options, Archives(), on_bad or _raise)
     with ExitStack() as on_failure:
         on_failure.callback(finder.archives.close)
@@ -84,7 +85,7 @@ def _stream(finder: Finder, report: Callable[[int], object]) -> Iterator[Change]
 
     options = replace(finder.options, on_skipped=on_skipped)
     try:
-        for sources, reader in _grouped(finder.found):
+        for sources, reader in _grouped(finder.found, options):
             count = 0
             for count, change in enumerate(_changes(sources, reader, options, finder.on_bad), 1):
                 if count % _PROGRESS_EVERY == 0 and len(sources) == 1:
@@ -99,12 +100,13 @@ def _stream(finder: Finder, report: Callable[[int], object]) -> Iterator[Change]
         finder.archives.close()
 
 
-def _grouped(files: list[tuple[Source, Reader]]) -> list[tuple[list[Source], Reader]]:
-    """A joint reader's files stand together, where the first of them stood."""
+def _grouped(files: list[tuple[Source, Reader]], options: Options) -> list[tuple[list[Source], Reader]]:
+    """A joint reader's files stand together, where the first of them stood. So do like tables of split notes."""
     joint = {reader for reader in {reader for _, reader in files} if isinstance(reader, JointReader)}
     groups: dict[object, tuple[list[Source], Reader]] = {}
     for source, reader in files:
-        groups.setdefault(reader if reader in joint else source, ([], reader))[0].append(source)
+        split = tables.split_columns(source, options) if reader is tables and len(files) > 1 else None
+        groups.setdefault(reader if reader in joint else split or source, ([], reader))[0].append(source)
     return list(groups.values())
 
 
@@ -112,28 +114,32 @@ def _changes(sources: list[Source], reader: Reader, options: Options, on_bad: On
     if isinstance(reader, JointReader):
         changes = _sound(reader.read_together(sources, options), on_bad)
     else:
-        changes = _of_file(sources[0], reader, options, on_bad)
+        changes = _of_files(sources, reader, options, on_bad)
     for change in changes:
         if options.kind and isinstance(change, Record) and change.document.kind != options.kind:
             change = replace(change, document=replace(change.document, kind=options.kind))
         yield change
 
 
-def _of_file(source: Source, reader: FileReader, options: Options, on_bad: OnBad) -> Iterator[Change]:
+def _of_files(sources: list[Source], reader: FileReader, options: Options, on_bad: OnBad) -> Iterator[Change]:
     if reader is plain_text:
         options = replace(options, columns={})  # they are meant for the tables beside it
-    maker = DocumentMaker(options, lambda: (row for row in reader.read(source.again(), options) if type(row) is Row))
-    path = str(source.path)
-    for item in _sound(reader.read(source, options), on_bad):
+
+    def read(files: list[Source]) -> Iterator[Row | Change | InputError]:
+        return tables.read_as_one(files, options) if len(files) > 1 else reader.read(files[0], options)
+
+    maker = DocumentMaker(options, lambda: (row for row in read([*map(Source.again, sources)]) if type(row) is Row))
+    path = str(sources[0].path)
+    for item in _sound(read(sources), on_bad):
         if not isinstance(item, Row):
             yield item
             continue
         try:
             document = maker.document(item.values)
         except ValueError as error:
-            on_bad(InputError(path, item.line, str(error)))
+            on_bad(InputError(item.place or path, item.line, str(error)))
         else:
-            yield Record(document, path, item.line)
+            yield Record(document, item.place or path, item.line)
 
 
 def _sound(items: Iterator[_Item | InputError], on_bad: OnBad) -> Iterator[_Item]:

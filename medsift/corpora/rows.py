@@ -1,5 +1,6 @@
 """The step that every format shares: a row of named values becomes a Document."""
 
+import contextlib
 import datetime
 import functools
 import hashlib
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medsift.corpora import columns
-from medsift.corpora.dates import DateOrder, order_shown_by, parse_date
+from medsift.corpora.dates import DateOrder, from_milliseconds, order_shown_by, parse_date
 from medsift.corpora.document import Document, Kind, Sex
 from medsift.corpora.source import SURROGATE, has_surrogates
 from medsift.errors import InputError
@@ -37,11 +38,13 @@ _CONTROL = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")
 class Row(NamedTuple):
     values: dict[str, Any]
     line: int | None
+    place: str = ""  # its file, where several are read as one table
 
 
 # A reader yields an error for a record that it can read past, and raises one where the rest of the file is lost.
 Rows = Iterator[Row | InputError]
 OnSkipped = Callable[[Path, str], object]  # a file that is passed over, whole or in part, and why
+OnLayout = Callable[[str, Mapping[str, str]], object]  # a table, and the column that it has for each field
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,7 @@ class Options:
     date_order: DateOrder | None = None
     patient_folders: bool = False  # each folder below the one that the user named holds one patient's files
     on_skipped: OnSkipped = lambda *_: None
+    on_layout: OnLayout = lambda *_: None
 
 
 class DocumentMaker:
@@ -63,11 +67,16 @@ class DocumentMaker:
         self._orders: dict[str, DateOrder | None] = {}
         self._chosen = tuple(options.columns.items())
         self._unnamed: Counter[str] = Counter()
+        self._layout = functools.lru_cache(maxsize=256)(self._settled_layout)
+        self._is_empty = functools.cache(lambda column: is_empty(column, reread()))
 
     def document(self, values: dict[str, Any]) -> Document:
         """Raises ValueError with the cause, which never repeats a value."""
         values = self._with_chosen(values)
-        found, others = _layout(tuple(values), self._chosen)
+        if isinstance(values.get("patient"), dict):  # which holds the patient's id, and is not one
+            values = _flat({"patient": values["patient"]}) | values
+            del values["patient"]
+        found, others = self._layout(tuple(values))
         fields = {name: self._convert(name, values[column], column) for name, column in found.items()}
         if "id" not in fields:
             fields["id"] = self._made_id(fields)
@@ -78,6 +87,11 @@ class DocumentMaker:
         fields.setdefault("text", "")
         kind = self._options.kind or ("article" if article else "note")
         return Document(kind=kind, metadata=_flat({name: values[name] for name in others}) if others else {}, **fields)
+
+    def _settled_layout(self, names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+        if not _has_rivals(names, self._chosen):
+            return _layout(names, self._chosen)
+        return _layout(names, tuple(columns.past_empty(names, self._options.columns, self._is_empty).items()))
 
     def _made_id(self, fields: dict[str, Any]) -> str:
         """Made from what the note says, so that no renaming, sorting or splitting of the file changes it."""
@@ -96,7 +110,8 @@ class DocumentMaker:
     def _convert(self, name: str, value: Any, column: str) -> Any:
         try:
             if name in ("date", "birth_date"):
-                return self._date(_label(value), column, birth=name == "birth_date")
+                counted = from_milliseconds(value) if type(value) in (int, float) and abs(value) < 2**53 else None
+                return counted or self._date(_label(value), column, birth=name == "birth_date")
             return _CONVERTERS[name](value)
         except ValueError as error:
             raise ValueError(f"the value of '{column}' {error}") from None
@@ -118,10 +133,28 @@ class DocumentMaker:
             return  # the first reading reports it, on getting there
 
 
+def is_empty(column: str, rows: Rows) -> bool:
+    """Whether there are rows, and none has a value in the column."""
+    any_row = False
+    with contextlib.suppress(InputError):  # the first reading reports it, on getting there
+        for row in rows:
+            if isinstance(row, Row):
+                any_row = True
+                if str(row.values.get(column)).strip().lower() not in _NO_VALUE:
+                    return False
+    return any_row
+
+
 def content_id(*parts: object) -> str:
     """An id for a note that has none. White space is left out of it, since saving a file again may change that."""
     said = "\0".join(" ".join(str(part or "").split()) for part in parts)
     return hashlib.sha256(unicodedata.normalize("NFC", said).encode(errors="replace")).hexdigest()[:20]
+
+
+@functools.lru_cache(maxsize=256)
+def _has_rivals(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> bool:
+    """Remembered across files, since each may hold a single row."""
+    return len(columns.past_empty(names, dict(chosen), lambda _: True)) > len(chosen)
 
 
 @functools.lru_cache(maxsize=256)
@@ -131,7 +164,7 @@ def _layout(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> tupl
         raise ValueError(cause)
     found = columns.match(names, dict(chosen))
     found.pop("line", None)  # where it numbered the lines of a note, they have been joined by now
-    return found, [name for name in names if name not in found.values()]
+    return found, [name for name in names if name not in found.values() or columns.bare(name) == "pmid"]
 
 
 def _prose(value: Any) -> str:

@@ -3,14 +3,14 @@
 import csv
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from medsift.corpora import columns
 from medsift.corpora.document import Removal
 from medsift.corpora.records.markup import decoded
 from medsift.corpora.records.split_notes import joined
-from medsift.corpora.rows import Options, Row, Rows
+from medsift.corpora.rows import Options, Row, Rows, is_empty
 from medsift.corpora.source import MAX_RECORD, TOO_LARGE, UNDECODABLE, Source, has_surrogates
 from medsift.errors import InputError
 
@@ -34,36 +34,69 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 
 def read(source: Source, options: Options) -> Iterator[Row | Removal | InputError]:
+    return read_as_one([source], options)
+
+
+def read_as_one(sources: Sequence[Source], options: Options) -> Iterator[Row | Removal | InputError]:
+    """Files that have the same columns."""
+    files = [(source, *opening) for source in sources if (opening := _opening(source, options))]
+    if files:
+        yield from notes(str(sources[0].path), files[0][1], options, lambda: _rows_of_all(files))
+
+
+def split_columns(source: Source, options: Options) -> frozenset[str] | None:
+    """Those of a table whose notes are split over numbered lines, and so may go on in another file."""
+    try:
+        opening = _opening(source, options)
+    except InputError:
+        return None  # it is reported when the file is read
+    names = opening[0].names if opening else []
+    return frozenset(names) if {"line", "text"} <= columns.match(names, options.columns).keys() else None
+
+
+def _opening(source: Source, options: Options) -> tuple[Header, bool] | None:
+    """The header, and whether a space follows each separator. None for a blank file."""
     top = list(itertools.islice(source.lines(), TITLE_ROWS))
-    if "".join(top).strip():
-        header = best_header(str(source.path), list(_headers(top)), options)
-        padded = f"{header.separator} " in top[header.line - 1]
-        yield from notes(str(source.path), header, options, lambda: _rows(source, header, padded))
+    if not "".join(top).strip():
+        return None
+    header = best_header(str(source.path), list(_headers(top)), options)
+    return header, f"{header.separator} " in top[header.line - 1]
 
 
 def notes(
     place: str, header: Header, options: Options, rows: Callable[[], Rows]
 ) -> Iterator[Row | Removal | InputError]:
     """A table's rows as whole notes in plain text. `rows` starts again from the top each time that it is called."""
-    found = columns.match(header.names, options.columns)
+    chosen = columns.past_empty(header.names, options.columns, lambda column: is_empty(column, rows()))
+    found = columns.match(header.names, chosen)
+    options.on_layout(place, found)
     in_error = next((name for name in header.names if columns.bare(name) == "iserror" and "id" in found), None)
-    for row in joined(place, header.names, options.columns, rows):
+    for row in joined(place, header.names, chosen, rows):
         if isinstance(row, InputError) or "text" not in found:
             yield row
         elif in_error and row.values[in_error].strip().lower() in ("1", "1.0", "true"):  # MIMIC-III's mark
             patient = row.values.get(found.get("patient_id", ""), "")
-            yield Removal(row.values[found["id"]].strip(), place, row.line, patient.strip())
+            yield Removal(row.values[found["id"]].strip(), row.place or place, row.line, patient.strip())
         else:
             try:
                 row.values[found["text"]] = decoded(row.values[found["text"]])
             except ValueError as error:
-                yield InputError(place, row.line, str(error))
+                yield InputError(row.place or place, row.line, str(error))
             else:
                 yield row
 
 
+def _rows_of_all(files: list[tuple[Source, Header, bool]]) -> Rows:
+    for file in files:
+        try:
+            yield from _rows(*file)
+        except InputError as error:  # the rest of that file is lost, but not the other files
+            yield error
+
+
 def _rows(source: Source, header: Header, padded: bool) -> Rows:
     body = itertools.islice(source.lines(), header.line, None)
+    place = str(source.path)
     for line, cells in cells_of(source, body, header.separator, header.line, padded):
         if isinstance(cells, InputError):
             yield cells
@@ -73,7 +106,7 @@ def _rows(source: Source, header: Header, padded: bool) -> Rows:
             cause = f"the row has {len(cells)} cells and the header {len(header.names)}"
             yield InputError(source.path, line, f"{cause}; put quotes round a cell with a separator or a line break")
         else:
-            yield Row({name: cell for name, cell in zip(header.names, cells, strict=False) if name}, line)
+            yield Row({name: cell for name, cell in zip(header.names, cells, strict=False) if name}, line, place)
 
 
 def cells_of(

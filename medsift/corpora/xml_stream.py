@@ -15,6 +15,12 @@ Element = Any  # lxml's, which ships no type annotations
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"  # the attribute xml:lang
 MAX_TAGS = 2_000_000  # in a record: an element takes some hundred bytes of memory, however short its spelling
 
+# Errors that lose nothing: a prefix that only the unread DTD declares, and an xml:id that is repeated or is no name.
+_HARMLESS = (
+    etree.ErrorTypes.NS_ERR_UNDEFINED_NAMESPACE,
+    etree.ErrorTypes.DTD_ID_REDEFINED,
+    etree.ErrorTypes.DTD_XMLID_VALUE,
+)
 _BLOCK = 1 << 16
 _DECLARATION = b"<?xml "
 _DECLARED = re.compile(rb"\?xml ")  # quicker to look for, since a question mark is rare
@@ -72,13 +78,13 @@ class _Document:
         self.begun = self.failed = False
         self._source, self._tags, self._lines_before = source, tags, lines_before
         self._size = self._opened = self._records = 0
+        # Not collect_ids=False: the flag that it sets makes libxml2 load the DTD.
         self._parser = etree.XMLPullParser(
             tag=tags,
             resolve_entities=False,
             load_dtd=False,
             no_network=True,
             huge_tree=False,
-            collect_ids=False,
             remove_comments=True,
             remove_pis=True,
         )
@@ -108,8 +114,7 @@ class _Document:
         try:
             self._parser.close() if piece is None else self._parser.feed(piece)
         except etree.XMLSyntaxError as error:
-            # A prefix that only the unread DTD declares is an error, but one that loses nothing.
-            if error.code != etree.ErrorTypes.NS_ERR_UNDEFINED_NAMESPACE:
+            if error.code not in _HARMLESS:
                 return self._malformed(error.lineno, str(error), piece is None)
         # Unless it is expanding entities, lxml does not raise at an undefined one, though the parsing has stopped.
         for fatal in self._parser.feed_error_log.filter_from_fatals():

@@ -1,8 +1,8 @@
 """Documents to their annotated, forward form."""
 
-import contextlib
 import datetime
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +21,11 @@ from medsift.text.forms import fold
 from medsift.text.tokens import tokenize
 
 SEXES: tuple[Sex | None, ...] = (None, "female", "male")
+
+_AMOUNT = r"(\d+(?:[.,]\d+)?)[ -]*(y(?:ears?|rs?)?|m(?:o(?:nth)?|th)?s?|w(?:eeks?|ks?)?|d(?:ays?)?)"
+_AGE_IN_UNITS = re.compile(rf"(?:{_AMOUNT}[ ,]*){{1,3}}(?:-?old|[./]?o\.?)?")
+_AGE_IN_YEARS = re.compile(r"(>=?|≥)? *(\d+(?:[.,]\d+)?) *(?:\+|(?:or|and) (?:older|over))?(?: *y(?:ears?|rs?)?)?")
+_PER_YEAR = {"y": 1, "m": 12, "w": 365.25 / 7, "d": 365.25}
 
 
 def annotate_documents(documents: Sequence[Document], annotator: Annotator) -> Annotations:
@@ -62,9 +67,17 @@ def _day(date: datetime.date | None) -> int:
 def _age_column(document: Document) -> float:
     for column, value in document.metadata.items():
         if column.lower() == "age":
-            with contextlib.suppress(TypeError, ValueError, OverflowError):
-                return float(value) if 0 <= float(value) < 130 else math.nan
+            return years if (years := _years(str(value).strip().lower()[:40])) < 130 else math.nan
     return math.nan
+
+
+def _years(age: str) -> float:
+    """`90+` and `>89`, which hide an exact age, are 90. `45m` may be a man, but DICOM's `045m` is in months."""
+    if whole := _AGE_IN_YEARS.fullmatch(age):
+        return float(whole[2].replace(",", ".")) + (whole[1] == ">")
+    if not _AGE_IN_UNITS.fullmatch(age) or re.fullmatch(r"\d\d? *m", age):
+        return math.nan
+    return sum(float(number.replace(",", ".")) / _PER_YEAR[unit[0]] for number, unit in re.findall(_AMOUNT, age))
 
 
 @lru_cache(maxsize=1 << 16)

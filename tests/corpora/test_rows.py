@@ -43,6 +43,7 @@ def test_ids_are_strings(row, given, id):
         {"date": "secret"},
         {"date": "2023-02-30"},
         {"date": "45123"},
+        *({"date": date} for date in ("1583020800000", 1583020800, 202003200000, 10**400)),
         {"codes": [["a"]]},
         {"deep": json.loads("[" * 40 + "]" * 40)},
     ],
@@ -85,7 +86,17 @@ def test_sex(row, given, sex):
     "spelling",
     [
         *("2024-03-25", "2024/3/25", "20240325", 20240325, "202403251430", "2024-03-25T23:30:00-05:00", "2024 Mar 25"),
-        *("25.03.2024", "3/25/24", "3/25/2024 2:30 PM", "25-Mar-24", "25MAR2024", "Monday, March 25th, 2024"),
+        *(
+            1711324800000,
+            1711377000000.0,
+            202403251430,
+            "25.03.2024",
+            "3/25/24",
+            "3/25/2024 2:30 PM",
+            "25-Mar-24",
+            "25MAR2024",
+            "Monday, March 25th, 2024",
+        ),
     ],
 )
 def test_date_spellings(row, spelling):
@@ -121,3 +132,26 @@ def test_the_user_can_settle_day_and_month(read):
     assert read("a.csv", dated("01/02/2024"), date_order="dmy")[0].date.month == 2
     with pytest.raises(InputError, match="not a day of the calendar"):
         read("a.csv", dated("03/25/2024"), date_order="dmy")
+
+
+@pytest.mark.parametrize("day", ["1931-05-06", "1969-12-31", "1970-02-01", "1976-06-01", "1999-12-31", "2020-03-01"])
+def test_pandas_milliseconds(row, day):
+    date = datetime.date.fromisoformat(day)
+    assert row({"dob": (date - datetime.date(1970, 1, 1)).days * 86_400_000}).birth_date == date
+
+
+def test_a_date_that_may_start_with_its_year_is_never_guessed(read):
+    with pytest.raises(InputError, match="--date-order"):
+        read("a.csv", dated("20-03-04", "21-12-05"))
+    assert str(read("a.csv", dated("20-03-04"), date_order="ymd")[0].date) == "2020-03-04"
+    assert str(read("a.csv", dated("20-03-04", "25-12-99"))[0].date) == "2004-03-20"
+
+
+def test_a_nested_patient_gives_its_id(row):
+    assert row({"patient": {"id": "p", "ward": 3}}).patient_id == "p"
+    assert row({"patient": {"ward": 3}}).metadata == {"patient.ward": 3}
+
+
+def test_a_member_that_is_always_empty_gives_way(row):
+    note = row({"text": "", "note_text": "Gout.", "patient_id": None, "mrn": "7"})
+    assert (note.text, note.patient_id) == ("Gout.", "7")

@@ -45,11 +45,16 @@ def server():
 def test_nothing_outside_the_file_is_read(texts, tmp_path, server, doctype):
     address, requests = server
     (tmp_path / "text").write_text("outside")
-    (tmp_path / "dtd").write_text('<!ENTITY e "outside">')
+    (tmp_path / "dtd").write_text('<!ENTITY e "outside"> <!malformed, so that reading it would fail')
     local = {name: (tmp_path / name).as_uri() for name in ("text", "dtd")}
     for places in (local, dict.fromkeys(local, address)):
         assert texts(f"<!DOCTYPE a {doctype.format(**places)}><a><r>x &e; y</r></a>") == ["x &e; y"]
     assert not requests
+
+
+def test_records_may_repeat_an_xml_id(texts):
+    for id in ("x", "1 2"):
+        assert texts("<a>" + f'<r xml:id="{id}">1</r>' * 9000 + "</a>") == ["1"] * 9000
 
 
 def test_standard_entities_and_prefixes_need_no_dtd(texts):

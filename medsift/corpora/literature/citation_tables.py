@@ -27,7 +27,8 @@ def recognises(source: Source, head: str, options: Options) -> bool:
 
 def read(source: Source, options: Options) -> Iterator[Change | InputError]:
     # Embase may give no id at all, so the title stands in for one while the header is looked for.
-    for row in tables.read(source, replace(options, columns={"id": "title", "title": "title"})):
+    options = replace(options, columns={"id": "title", "title": "title"}, on_layout=lambda *_: None)
+    for row in tables.read(source, options):
         yield _article(row.values).record(source, row.line) if isinstance(row, Row) else row
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from medsift.corpora import columns, tables
 from medsift.corpora.document import Removal
+from medsift.corpora.records.sheet_gaps import SheetGaps, gaps_in
 from medsift.corpora.records.word import ZIP_DAMAGE, is_office_file
 from medsift.corpora.rows import Options, Row, Rows
 from medsift.corpora.source import Source
@@ -62,15 +63,28 @@ def _sheets(source: Source, sheets: list[Any], options: Options) -> Iterator[Row
         if sheet.sheet_state != "visible":
             options.on_skipped(source.path, f"sheet '{sheet.title}' is hidden")
             continue
-        yield from tables.notes(place, header, options, partial(_rows, source, place, sheet, header, options))
+        with _guarded(source):
+            gaps = gaps_in(source, sheet)
+        yield from tables.notes(place, header, options, partial(_rows, source, place, sheet, header, gaps, options))
 
 
-def _rows(source: Source, place: str, sheet: Any, header: tables.Header, options: Options) -> Rows:
+def _rows(source: Source, place: str, sheet: Any, header: tables.Header, gaps: SheetGaps, options: Options) -> Rows:
     found = columns.match(header.names, options.columns)
+    used = {column: name for column, name in enumerate(header.names, 1) if name in found.values()}
+    lost = {line: used[column] for line, column in gaps.uncalculated if line > header.line and column in used}
+    for line, name in lost.items():
+        yield InputError(place, line, f"'{name}' is a formula with no saved result; open and save the file in Excel")
+    merged: dict[str, tuple[int, str]] = {}  # by column, the last line of a merged cell and its value
     for line, cells in _cells(source, sheet):
         if line > header.line and not tables.is_furniture(cells, header):
             values = dict(zip(header.names, cells + [""] * len(header.names), strict=False))
+            values |= {name: value for name, (last, value) in merged.items() if line <= last}
+            for column, last in gaps.merged.get(line, ()):
+                if column <= len(header.names) and (name := header.names[column - 1]) != found.get("text"):
+                    merged[name] = last, values[name]
             values.pop("", None)
+            if line in lost:
+                continue
             for name in (found[field] for field in ("date", "birth_date") if field in found):
                 if _DAY_NUMBER.fullmatch(values[name]):  # a date that has lost its format
                     values[name] = str(sheet.parent.epoch + datetime.timedelta(days=int(values[name][:5])))

@@ -117,7 +117,7 @@ def _whole_notes(rows: Rows, layout: _Layout, survey: _Survey) -> Iterator[list[
             held += size
         pieces = waiting.setdefault(key, [])
         too_large = survey.sizes[key] > MAX_RECORD
-        pieces.append(Row({}, row.line) if too_large else row)
+        pieces.append(row._replace(values={}) if too_large else row)
         if len(pieces) == survey.rows[key]:
             held -= size
             del survey.rows[key], survey.sizes[key]
@@ -125,28 +125,32 @@ def _whole_notes(rows: Rows, layout: _Layout, survey: _Survey) -> Iterator[list[
 
 
 def _note(place: str, rows: list[Row], layout: _Layout, width: int) -> Row | InputError:
+    def refusal(row: Row, cause: str) -> InputError:
+        return InputError(row.place or place, row.line, cause)
+
     if not rows[0].values:
-        return InputError(place, rows[0].line, TOO_LARGE)
+        return refusal(rows[0], TOO_LARGE)
     if len({layout.cell(row, "patient_id").strip() for row in rows} - {""}) > 1:
-        return InputError(
-            place, rows[-1].line, "the lines of one note belong to different patients; check the id column"
-        )
+        return refusal(rows[-1], "the lines of one note belong to different patients; check the id column")
     for row in rows if len(rows) > 1 else ():
         if layout.cell(row, "text") and not layout.is_numbered(row):
-            return InputError(place, row.line, f"the value of '{layout.found['line']}' must be a number")
+            return refusal(row, f"the value of '{layout.found['line']}' must be a number")
     latest = max(map(layout.edit, rows))
     lines: dict[float, Row] = {}
     for row in sorted((row for row in rows if layout.edit(row) == latest), key=layout.line):
         if layout.cell(lines.setdefault(layout.line(row), row), "text") != layout.cell(row, "text"):
             cause = "two rows of one note have the same line number; name the notes' own id with --column id=NAME"
-            return InputError(place, row.line, cause)
+            return refusal(row, cause)
     ordered = list(lines.values())
+    if min(lines) > 1:
+        remedy = f"give all its CSV files in one run, or rename '{layout.found['line']}' if it does not number lines"
+        return refusal(ordered[0], f"the note's first line is missing; {remedy}")
     values: dict[str, Any] = {
         name: next((row.values[name] for row in ordered if row.values[name] != ""), "") for name in ordered[0].values
     }
     values[layout.found["text"]] = _text([layout.cell(row, "text") for row in ordered], width)
     del values[layout.found["line"]]
-    return Row(values, ordered[0].line)
+    return ordered[0]._replace(values=values)
 
 
 def _text(pieces: list[str], width: int) -> str:

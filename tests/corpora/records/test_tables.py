@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,7 +102,7 @@ def test_a_note_that_excel_has_cut_is_named_with_its_sheet_and_row(read):
     ids=["at a space", "a line a row", "at a fixed width", "RTF"],
 )
 def test_numbered_lines_are_joined(read, pieces, text):
-    rows = [["1", "p", line, piece] for line, piece in enumerate(pieces, 9)]
+    rows = [["1", "p", line, piece] for line, piece in zip((1, 9, 10, 11), pieces, strict=False)]
     assert [note.text for note in read("a.csv", table(SPLIT, *reversed(rows)))] == [text]
     assert [note.text for note in read("a.xlsx", workbook(Notes=[SPLIT, *rows]))] == [text]
 
@@ -138,3 +139,43 @@ def test_a_reports_rule_total_and_count_are_not_notes(read):
 
 def test_a_date_that_has_lost_its_format_in_excel(read):
     assert read("a.xlsx", workbook(Notes=[["id", "date", "text"], [1, 45376.5, "Cough."]]))[0].date == MARCH_25
+
+
+def test_a_notes_lines_are_joined_across_the_files_of_a_run(export):
+    files = {"a.csv": table(SPLIT, [1, "p", 1, "No "]), "b.csv": table(SPLIT, [1, "p", 2, "gout."], [2, "p", 1, "x"])}
+    reading = export(files)
+    assert reading.texts == {"1": "No gout.", "2": "x"}
+    assert [(record.path[-5:], record.line) for record in reading.records] == [("a.csv", 2), ("b.csv", 3)]
+    with pytest.raises(InputError, match=r"b\.csv, line 2: the note's first line is missing"):
+        export({"b.csv": files["b.csv"]})
+
+
+@pytest.mark.parametrize("patient", ["Patient", "Study ID", "Hospital Number"])
+def test_a_spreadsheets_usual_headings(read, patient):
+    [note] = read("a.csv", f"ID,{patient},Visit Date,Title,Text\n1,p,2024-03-25,Clinic,Gout.")
+    assert (note.kind, note.patient_id, note.date) == ("note", "p", MARCH_25)
+
+
+def test_a_reviews_study_id_is_no_patient(read):
+    assert read("a.csv", "id,Study ID,Title,Abstract\n1,Li 2020,Gout,Toes.")[0].kind == "article"
+
+
+def test_a_column_that_is_empty_throughout_gives_way(read):
+    rows = [["id", "patient_id", "mrn", "text", "note_text"], [1, "", 7, "", "<p>Gout.</p>"]]
+    for notes in (read("a.csv", table(*rows)), read("a.xlsx", workbook(Notes=rows))):
+        assert [(note.patient_id, note.text) for note in notes] == [("7", "Gout.")]
+    assert [note.patient_id for note in read("a.csv", table(*rows, [2, "7", 8, "", "x"]))] == ["", "7"]
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(read):
+    rows = [["id", "mrn", "text"], [1, "p", "a"], [2, None, "b"], [3, None, "c"]]
+    book, saved = openpyxl.load_workbook(io.BytesIO(workbook(Notes=rows))), io.BytesIO()
+    book["Notes"].merge_cells("B2:B3")
+    book.save(saved)
+    assert [note.patient_id for note in read("a.xlsx", saved.getvalue())] == ["p", "p", ""]
+
+
+def test_a_formula_with_no_saved_result_is_refused_where_it_matters(read):
+    assert read("a.xlsx", workbook(Notes=[["id", "text", "size"], [1, "a", "=LEN(B2)"]]))[0].text == "a"
+    with pytest.raises(InputError, match="line 2: 'text' is a formula"):
+        read("a.xlsx", workbook(Notes=[["id", "text"], [1, '="a"&"b"']]))
