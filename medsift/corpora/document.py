@@ -39,6 +39,8 @@ class Record:
     aliases: tuple[str, ...] = ()  # "pmid:123", "doi:10.1/x": articles that share one are one document
     replaces: tuple[str, ...] = ()  # ids of notes that this one explicitly replaces, wherever they stand in the run
     revises: bool = False  # its format reissues an id, as PubMed's update files do, so the later record wins
+    from_pubmed: bool = False  # PubMed's whole record, which leads any other of the article
+    may_share_id: bool = False  # its id is a DOI or a digest, which a different article may have too
 
 
 @dataclass(frozen=True, slots=True)

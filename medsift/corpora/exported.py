@@ -31,7 +31,9 @@ def read(source: Source, options: Options) -> Iterator[Record | InputError]:
         try:
             if line.strip():
                 row = json.loads(line)
-                yield Record(_document(row), str(source.path), number, tuple(row["aliases"]))
+                document, aliases = _document(row), tuple(row["aliases"])
+                shared = f"doi:{document.id}" in aliases or f"digest:{document.id}" in aliases
+                yield Record(document, str(source.path), number, aliases, may_share_id=shared)
         except (ValueError, KeyError, TypeError, RecursionError):
             yield InputError(source.path, number, "not a document as medsift export wrote it; export it again")
 

@@ -47,16 +47,16 @@ def read_as_one(sources: Sequence[Source], options: Options) -> Iterator[Row | R
 def split_columns(source: Source, options: Options) -> frozenset[str] | None:
     """Those of a table whose notes are split over numbered lines, and so may go on in another file."""
     try:
-        opening = _opening(source, options)
+        opening = _opening(source, options, scan=False)
     except InputError:
         return None  # it is reported when the file is read
     names = opening[0].names if opening else []
     return frozenset(names) if {"line", "text"} <= columns.match(names, options.columns).keys() else None
 
 
-def _opening(source: Source, options: Options) -> tuple[Header, bool] | None:
+def _opening(source: Source, options: Options, scan: bool = True) -> tuple[Header, bool] | None:
     """The header, and whether a space follows each separator. None for a blank file."""
-    top = list(itertools.islice(source.lines(), TITLE_ROWS))
+    top = list(itertools.islice(source.lines(scan), TITLE_ROWS))
     if not "".join(top).strip():
         return None
     header = best_header(str(source.path), list(_headers(top)), options)

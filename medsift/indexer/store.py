@@ -6,7 +6,7 @@ import sqlite3
 import uuid
 import weakref
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -33,6 +33,7 @@ CREATE TABLE documents (
     metadata TEXT NOT NULL, checksum INTEGER NOT NULL, title TEXT NOT NULL, abstract TEXT NOT NULL, text TEXT NOT NULL);
 CREATE TABLE aliases (alias TEXT NOT NULL, serial INTEGER NOT NULL, PRIMARY KEY (alias, serial)) WITHOUT ROWID;
 CREATE INDEX aliases_of_serial ON aliases (serial);
+CREATE TABLE versions (serial INTEGER PRIMARY KEY, by_origin TEXT NOT NULL);
 CREATE TABLE barred (key BLOB PRIMARY KEY, patient BLOB NOT NULL) WITHOUT ROWID;
 CREATE TABLE masked (serial INTEGER PRIMARY KEY);
 CREATE TABLE files (name TEXT PRIMARY KEY, role TEXT NOT NULL, kind TEXT);
@@ -166,6 +167,7 @@ class Store:
         """The document leaves SQLite now, and its segment at the next merge."""
         self.sql.execute("DELETE FROM documents WHERE serial = ?", (serial,))
         self.sql.execute("DELETE FROM aliases WHERE serial = ?", (serial,))
+        self.sql.execute("DELETE FROM versions WHERE serial = ?", (serial,))
         self.sql.execute("INSERT INTO masked VALUES (?)", (serial,))
 
     def aliases(self, serial: int) -> list[str]:
@@ -177,6 +179,15 @@ class Store:
     def with_aliases(self, aliases: Iterable[str]) -> list[int]:
         select = "SELECT serial FROM aliases WHERE alias = ?"
         return [serial for alias in aliases for (serial,) in self.sql.execute(select, (alias,))]
+
+    def versions(self, serial: int) -> dict[str, Document | None]:
+        """What each origin gave of an article, oldest first. A sole version is None, being the document itself."""
+        found = self.sql.execute("SELECT by_origin FROM versions WHERE serial = ?", (serial,)).fetchone()
+        return {origin: row and from_row(row) for origin, row in json.loads(found[0]).items()} if found else {}
+
+    def set_versions(self, serial: int, versions: Mapping[str, Document]) -> None:
+        rows = {origin: to_row(version) if len(versions) > 1 else None for origin, version in versions.items()}
+        self.sql.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (serial, json.dumps(rows)))
 
     def of_patients(self, patients: Collection[str]) -> dict[str, dict[int, str]]:
         """The serials and ids of their documents, by `patient_of`."""

@@ -30,7 +30,8 @@ def note(id, patient="p", replaces=()):
 
 
 def article(id, *aliases, title="Gout and diet", **fields):
-    return Record(Document(id, "", "article", title, **fields), "articles", 1, aliases, revises=True)
+    document = Document(id, "", "article", title, **fields)
+    return Record(document, "articles", 1, aliases, revises=True, from_pubmed=id.isdigit())
 
 
 @pytest.mark.parametrize("order", [*itertools.permutations(range(3))])
@@ -68,7 +69,7 @@ def test_a_deleted_citation_leaves_and_may_be_reinstated(apply):
 def test_one_article_from_two_databases_is_one_document(apply, order):
     pubmed = article("1", "pmid:1", "doi:10.1/x", codes=("*MESH:D006073 Gout/diet therapy",), metadata={"journal": "J"})
     embase = article(
-        "L5", "doi:10.1/x", title="GOUT AND DIET.", abstract="Cherries.", metadata={"journal": "Jnl", "to": 1}
+        "L5", "doi:10.1/x", title="GOUT AND DIET.", abstract="Cherries.", metadata={"journal": "Other", "to": 1}
     )
     for _ in range(2):
         counts, held = apply(*[pubmed, embase][::order])

@@ -41,6 +41,7 @@ class Article:
     publication_types: Sequence[str] = ()
     languages: Sequence[str] = ()
     retracted: bool = False
+    from_pubmed: bool = False
     more: Mapping[str, Any] = field(default_factory=dict)
 
     def record(self, source: Source, line: int | None, revises: bool = True) -> Record | InputError:
@@ -49,7 +50,9 @@ class Article:
         doi, pmcid = _doi(self.doi), f"PMC{found[1]}" if (found := _PMCID.fullmatch(self.pmcid)) else ""
         # A meeting's abstracts often share their supplement's DOI, which then cannot be their id.
         own_doi = doi if _MEETING_ABSTRACTS.isdisjoint(self.publication_types) else ""
-        name = self.pmid or self.own_id or pmcid or own_doi or self._digest()
+        number = self.pmid or self.own_id or pmcid
+        digest = "" if number or own_doi else self._digest()
+        name = number or own_doi or digest
         if not name:
             return InputError(source.path, line, "the record has no id, DOI or title; mend it or export the file again")
         if len(name) > MAX_ID or not name.isprintable():
@@ -77,9 +80,17 @@ class Article:
             codes=tuple(dict.fromkeys(self.codes)),
             metadata=metadata,
         )
-        known = (("pmid", self.pmid), ("doi", doi), ("pmcid", pmcid.lower()))
+        known = (("pmid", self.pmid), ("doi", doi), ("pmcid", pmcid.lower()), ("digest", digest))
         aliases = tuple([f"{scheme}:{value}" for scheme, value in known if value])
-        return Record(document, str(source.path), line, aliases, revises=revises)
+        return Record(
+            document,
+            str(source.path),
+            line,
+            aliases,
+            revises=revises,
+            from_pubmed=self.from_pubmed,
+            may_share_id=not number,
+        )
 
     def _digest(self) -> str:
         """Case and punctuation are left out, since databases differ in them."""

@@ -56,6 +56,7 @@ def _article(fields: tagged.Fields) -> Article:
         publication_types=fields.all("PT"),
         languages=fields.all("LA"),
         retracted="RIN" in fields,
+        from_pubmed=True,
         more={
             "journal_abbreviation": fields.first("TA"),
             "volume": fields.first("VI"),

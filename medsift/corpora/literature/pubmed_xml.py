@@ -91,6 +91,7 @@ def _article(parts: _Parts) -> Article:
         publication_types=[item.text for item in types if item.text],
         languages=[item.text for item in parts.get("Language", ()) if item.text],
         retracted=any(item.get("RefType") == "RetractionIn" for item in items("CommentsCorrectionsList")),
+        from_pubmed=True,
         more={
             "journal_abbreviation": first("MedlineTA") or first("ISOAbbreviation"),
             "volume": first("Volume"),
