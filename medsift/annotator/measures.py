@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import itemgetter
 from string import digits
 from typing import Any
@@ -22,7 +23,11 @@ from medsift.text.tokens import COMMA, Tokens
 
 FILLER = 0  # as a value in the table of triggers; a measure's is its place plus one
 _MOST_FILLERS = 7
-_AMOUNT = r"(\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_AMOUNT = rf"({_THOUSANDS.pattern}|(?:0,\d+|\d{{1,3}},\d\d?)(?!,?\d|[./]\d)|\d*\.?\d+)"
+_BOUND = re.compile(
+    r"(?:(<|\b(?:less than|below|under))|(?<![-=])>|\b(?:greater than|above|over))\s*\.?$", re.IGNORECASE
+)
 _READING = re.compile(rf"{_AMOUNT}(?:\s*%?\s*(-|to|/|over)\s*{_AMOUNT})?(/\d|[:-]\d|[a-z]?\d)?[ \t]*", re.IGNORECASE)
 _FUSED_AMOUNT = re.compile(r"(?!0\d)(?:\d+\.\d|\d\d+(?![\d-]))")  # not vitamin K2, the code K08.1 or CA15-3
 _UNIT = re.compile(r"(?:deg(?:rees)? )?[%°/a-zµμ]{1,10}(?: per [a-z]+|\d(?!\d))?", re.IGNORECASE)
@@ -50,6 +55,7 @@ class Measure:
     conversions: Mapping[str, tuple[float, float]]  # another unit -> its factor and offset
     paired: bool  # written "120/80", of which this is the first number
     needs_unit: bool  # a weight of 180 may be in pounds or in kilograms
+    second: bool = False  # the second number of the paired measure before it
 
     def convert(self, amount: float, unit: str = "") -> float | None:
         """The amount in the standard unit, or None if the unit is not one of this measure's."""
@@ -88,9 +94,8 @@ def compile_measures(rules: Rules, names: Names) -> tuple[Array, list[list[Any]]
         except (ValueError, TypeError):
             raise line.error("must read: names; concept; unit; LEAST to MOST; other unit = FACTOR + OFFSET") from None
         if (concept := names.resolve(line, target)) is not None:
-            measures.append(
-                [concept, unit, least, most, conversions, line.group == "paired", line.group == "with a unit"]
-            )
+            kinds = [line.group == group for group in ("paired", "with a unit", "second of a pair")]
+            measures.append([concept, unit, least, most, conversions, *kinds])
             triggers |= {tuple(names.morphology.codes(phrase)): len(measures) for phrase in line.phrases(phrases)}
     return phrase_table(list(triggers), triggers.values()), measures
 
@@ -158,11 +163,18 @@ class MeasureReader:
         for (first, number, measure, start), text in zip(candidates, texts, strict=True):
             if first == number and not _FUSED_AMOUNT.match(tokens.texts[text], start):
                 continue
-            if found := _reading(tokens.texts[text], start, measure):
-                stop = number + int(np.searchsorted(tokens.start[number : tokens.text_tokens[text + 1]][:9], found[1]))
-                context = contexts.item(number) & ~(SENTENCE_START | CLAUSE_START)
-                values.append((first, stop, measure.concept, context, found[0]))
+            for concept, value, end in _readings(tokens.texts[text], start, measure, self._second_of(measure)):
+                stop = number + int(np.searchsorted(tokens.start[number : tokens.text_tokens[text + 1]][:9], end))
+                if first < stop:
+                    values.append(
+                        (first, stop, concept, contexts.item(number) & ~(SENTENCE_START | CLAUSE_START), value)
+                    )
+                first = stop
         return np.array(values, VALUE)
+
+    def _second_of(self, measure: Measure) -> Measure | None:
+        pairs = pairwise(self.measures if measure.paired else ())
+        return next((following for each, following in pairs if each is measure and following.second), None)
 
     def _fused(self, tokens: Tokens) -> list[tuple[int, int, Measure, int]]:
         """Candidates written with no space, as K4.7 is: the token, twice, its measure and where its number starts."""
@@ -182,17 +194,30 @@ class MeasureReader:
         return [(at, at, measure, tokens.start.item(at) + size) for at, measure, size in found]
 
 
-def _reading(text: str, start: int, measure: Measure) -> tuple[float, int] | None:
-    """The value written at `start`, and where it ends. Of a range, the middle."""
+def _readings(text: str, start: int, measure: Measure, following: Measure | None) -> list[tuple[int, float, int]]:
+    """The concept, value and end of what is written at `start`: two of a pair, and the middle of a range."""
     found = _READING.match(text, start - (text[start - 1] == "." and not text[start - 2].isalnum()), start + 40)
     if not found or found[4]:
-        return None  # a date, a time or a code
-    amount, joint = float(found[1].replace(",", "")), (found[2] or "").lower()
-    if joint in ("-", "to") and amount < (upper := float(found[3].replace(",", ""))) < amount * 2:
+        return []  # a date, a time or a code
+    amount, joint, rest = _number(found[1]), (found[2] or "").lower(), text[found.end() : found.end() + 24]
+    is_pair = joint in ("/", "over")
+    if joint in ("-", "to") and amount < (upper := _number(found[3])) < amount * 2:
         amount = (amount + upper) / 2
-    elif joint in ("/", "over") and not measure.paired:
-        return None
-    if reading := measure.read(amount, text[found.end() : found.end() + 24]):
-        value, unit_size = reading
-        return value, found.end() + unit_size if unit_size else found.end(3 if joint else 1)
-    return None
+    elif is_pair and not measure.paired:
+        return []
+    if not (reading := measure.read(amount, rest)):
+        return []
+    value, end = reading[0], found.end() + reading[1] if reading[1] else found.end(3 if joint else 1)
+    bound = _BOUND.search(text, max(start - 16, 0), start)
+    if is_pair and following and (second := following.read(_number(found[3]), rest)):
+        return [(measure.concept, _past(value, bound), found.end(1)), (following.concept, _past(second[0], bound), end)]
+    return [(measure.concept, _past(value, bound), end)]
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "" if _THOUSANDS.fullmatch(text) else "."))
+
+
+def _past(value: float, bound: re.Match[str] | None) -> float:
+    """A result of "<0.01" is kept as the nearest number below 0.01, so that it compares as less."""
+    return float(np.nextafter(np.float32(value), np.float32(-np.inf if bound[1] else np.inf))) if bound else value

@@ -12,9 +12,8 @@ from medsift.cohorts.exclusion import narrowed_by, with_concepts
 from medsift.errors import QueryError
 from medsift.indexer.snapshot import Snapshot
 from medsift.ontology.vocabulary import Vocabulary
-from medsift.query.shapes import phrase_of
+from medsift.query.shapes import phrase_of, walk
 from medsift.query.tree import Concept, Node
-from medsift.search.filters import walk
 from medsift.search.findings import members
 from medsift.search.question import Question, content_forms
 

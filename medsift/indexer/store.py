@@ -237,6 +237,11 @@ class Store:
         select = f"SELECT {_COLUMNS} FROM documents WHERE serial = ?"
         return [from_row(self.sql.execute(select, (serial,)).fetchone()) for serial in serials]
 
+    def codes(self) -> Iterator[tuple[int, list[str]]]:
+        """The serial and the codes of each document that has any."""
+        for serial, codes in self.sql.execute("SELECT serial, codes FROM documents WHERE codes != '[]'"):
+            yield serial, json.loads(codes)
+
     def metadata(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The serial and the other columns of each document that has any."""
         for serial, columns in self.sql.execute("SELECT serial, metadata FROM documents WHERE metadata != '{}'"):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import cast
 
+from medsift.corpora.dates import DateOrder, order_shown_by, parse_date
 from medsift.errors import QueryError
 from medsift.query.filters import between, dated, period
 from medsift.query.pieces import Amount, Piece
@@ -18,7 +19,12 @@ OLDEST = 120
 _MONTHS = [name.lower() for name in calendar.month_abbr]
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = rf"(?:{_DAY} {_MONTH} |{_MONTH} (?:{_DAY},? |of )?)?(?:19|20)\d\d(?:-\d\d(?:-\d\d)?(?!\d))?"
+_YEAR = r"(?:19|20)\d\d"
+_EITHER_WAY = rf"\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d(?![\d/])"
+_DATE = (
+    rf"{_EITHER_WAY}|\d\d?/{_YEAR}|{_YEAR}/\d\d?(?:/\d\d?)?(?!\d)"
+    rf"|(?:{_DAY} {_MONTH} |{_MONTH} (?:{_DAY},? |of )?)?{_YEAR}(?:-\d\d(?:-\d\d)?(?!\d))?"
+)
 _DATE_SIGNS: dict[str, Comparison] = {
     "since": ">=",
     "from": ">=",
@@ -52,8 +58,9 @@ def _pattern() -> re.Pattern[str]:
     open_end = rf"(?:{open_end})(?!\ \d)"  # not the "or over" of "under 18 or over 65"
     return re.compile(
         rf"""(?:(?<![\w.])|(?=[<>=\u2264\u2265]))(?:
-          (?P<when>in|on|during|between|{choice(_DATE_SIGNS)})\ (?:the\ years?\ )?(?P<first>{date})
-            (?:\ ?(?P<joint>-|\u2013|to|and|through|until|or)\ ?(?P<last>{date}))?
+          (?:(?P<when>in|on|during|between|{choice(_DATE_SIGNS)})\ (?:the\ years?\ )?
+            | (?=\d\d?/\d\d?/{_YEAR}|{_YEAR}/\d\d?/\d))(?P<first>{date})
+            (?:\ ?(?P<joint>-|\u2013|to|and|through|until|or)\ ?(?:(?:in|on|during)\ )?(?P<last>{date}))?
             (?:\ or\ (?P<onward>later|earlier))?
         | (?:(?:in|within|over|during)\ )?the\ (?:last|past|previous)\ (?:(?P<back>{number})\ )?(?P<back_span>{span})
         | (?P<which>last|this)\ year
@@ -75,14 +82,31 @@ def _pattern() -> re.Pattern[str]:
 def find_amounts(text: str) -> Iterator[Piece]:
     if not _hint().search(text.lower()):
         return
+    order = order_shown_by(re.findall(_EITHER_WAY, text))
     for found in _pattern().finditer(text):
         said = {name: value.lower() for name, value in found.groupdict().items() if value}
+        said |= {end: _year_first(said[end], order) for end in ("first", "last") if end in said}
         try:
             role, argument, node, amount = _amount(said) if "low" in said else ("filter", "", _time(said), None)
         except (QueryError, OverflowError, ValueError):
             role, argument, node, amount = "aside", "it is not a possible date or range", None, None
         if role:
             yield Piece(role, found[0], *found.span(), argument, node, amount)
+
+
+def _year_first(date: str, order: DateOrder | None) -> str:
+    """`order` is what the question's own dates show: a 12/31/2021 settles 1/2/2019."""
+    if re.fullmatch(rf"\d\d?/{_YEAR}", date):
+        return "-".join(reversed(date.split("/")))
+    if not re.fullmatch(_EITHER_WAY, date):
+        return date
+    first, second, _ = map(int, re.findall(r"\d+", date))
+    if order is None and first != second and 1 <= min(first, second) <= max(first, second) <= 12:
+        raise QueryError("a date could be day/month or month/day; write it as 2019-03-04 or as 4 March 2019")
+    try:
+        return parse_date(date, lambda: order).isoformat()
+    except ValueError:
+        return date  # set aside later, like any impossible date
 
 
 def _number(text: str) -> float:
@@ -99,12 +123,14 @@ def _time(said: dict[str, str]) -> Node:
         days = _number(said.get("back", "1")) * DAYS[_meanings("span")[said["back_span"]]]
         return Filter("date", ">=", today - datetime.timedelta(days))
     first, last = _period(said["first"])
-    if said.get("joint") in ("or", "and") and said["when"] in ("in", "on", "during"):
-        return any_of((dated("=", first, last), dated("=", *_period(said["last"]))))
+    when = said.get("when", "on")
+    if said.get("joint") in ("or", "and") and when in ("in", "on", "during"):
+        periods = dated("=", first, last), dated("=", *_period(said["last"]))
+        return any_of(periods) if said["joint"] == "or" else all_of(periods)
     if "last" in said:
         return between("date", first, _period(said["last"])[1])
     onward: dict[str, Comparison] = {"later": ">=", "earlier": "<="}
-    return dated(onward.get(said.get("onward", "")) or _DATE_SIGNS.get(said["when"], "="), first, last)
+    return dated(onward.get(said.get("onward", "")) or _DATE_SIGNS.get(when, "="), first, last)
 
 
 def _period(text: str) -> tuple[datetime.date, datetime.date]:
@@ -130,6 +156,8 @@ def _amount(said: dict[str, str]) -> tuple[str, str, Node | None, Amount | None]
     if "order" in said or (span and said.get("sign") == "within"):
         return "window", said.get("order", "later"), None, Amount(tuple((sign, n * DAYS[span]) for sign, n in bounds))
     if "count" in said:
+        if bounds == (("=", low),) and "sign" in said:  # "exactly 2 notes", where "2 notes" is at least that many
+            bounds = ((">=", low), ("<=", low))
         return (
             "count",
             "after" if lead or said["count"].startswith("time") else "",

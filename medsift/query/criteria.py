@@ -22,11 +22,21 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
     tied = False  # a criterion takes part in one tie, so that the tree stays shallow
     findings = sum(any(member.terms for member in group.members) for group in groups)
     last_list = 0  # how many of the criteria, at the end, came from the last list of findings
+    affirmed: list[Node] = []  # what the last list of findings asks for
     for group in groups:
         own = _list(group, annotator, notes)
+        if affirmed and not group.subtypes and len(own) == 1 and isinstance(own[0], Not) and _is_date(own[0]):
+            notes.append("A negated date was read as: no note of that time has the findings just before it.")
+            criteria += [Not(_dated(each, time)) for each in affirmed for time in _periods(own[0].child)]
+            last_list = 0
+            continue
+        if not all(map(is_filter, own)):
+            affirmed = [each for each in own if not is_filter(each) and not isinstance(each, Not)]
         if last_list and len(own) == 1 and _is_date(own[0]) and (findings > 1 or isinstance(criteria[-1], Not)):
             notes.append("A date was applied only to the findings just before it.")
-            criteria[-last_list:] = [_dated(each, own[0]) for each in criteria[-last_list:]]
+            criteria[-last_list:] = [
+                all_of(_dated(each, time) for time in _periods(own[0])) for each in criteria[-last_list:]
+            ]
             continue
         last_list = 0 if all(map(is_filter, own)) else len(own)
         place = _last_finding(criteria)
@@ -43,6 +53,7 @@ def criteria_of(groups: list[Group], annotator: Annotator, notes: list[str]) -> 
                 notes.append(f'"{group.tie.text}" was read as "and".')
             tied = False
         criteria += own
+    criteria = _in_each_period(criteria, notes)
     same = next((group.same for group in groups if group.same), "")
     return _within_one(same, criteria) if same else criteria
 
@@ -64,6 +75,24 @@ def _within_one(unit: str, criteria: list[Node]) -> list[Node]:
 
 def _is_date(node: Node) -> bool:
     return node.name == "date" if isinstance(node, Filter) else is_filter(node) and all(map(_is_date, children(node)))
+
+
+def _periods(date: Node) -> tuple[Node, ...]:
+    """The two of "in 2019 and 2021", in both of which no one note can be."""
+    bounds = [part for part in children(date) if isinstance(part, Filter) and part.comparison != "="]
+    return date.parts if isinstance(date, And) and not bounds else (date,)
+
+
+def _in_each_period(criteria: list[Node], notes: list[str]) -> list[Node]:
+    dates = next((each for each in criteria if _is_date(each) and len(_periods(each)) > 1), None)
+    if dates is None:
+        return criteria
+    filters = [each for each in criteria if is_filter(each) and each is not dates]
+    if len(filters) + 1 == len(criteria):
+        notes.append('Two dates joined by "and" were read as either.')
+        return [*filters, any_of(_periods(dates))]
+    notes.append('Two dates joined by "and" were read as: at each of them. Write "or" for either.')
+    return [*filters, *(_dated(each, time) for each in criteria if not is_filter(each) for time in _periods(dates))]
 
 
 def _dated(criterion: Node, date: Node) -> Node:
@@ -175,6 +204,8 @@ def _is_done(node: Node, annotator: Annotator) -> bool:
 def _timed(first: Node, second: Node, tie: Piece, notes: list[str]) -> Node:
     in_order = tie.role == "later" or tie.argument in ("later", "before", "prior to")
     earlier, later = (first, second) if in_order else (second, first)
+    if tie.amount is None and later == earlier:
+        return After(later, earlier, 1)
     if tie.amount is None:
         # A note about a complication names the operation as history, and many notes have no date.
         notes.append(f'"{tie.text}" was read as: in a later note, or in one that names both, the later as current.')

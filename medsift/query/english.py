@@ -1,5 +1,6 @@
 """Plain English to a query tree. Whatever is set aside or assumed is said in the notes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,17 +9,23 @@ from medsift.errors import QueryError
 from medsift.query.amounts import OLDEST, aged
 from medsift.query.criteria import criteria_of
 from medsift.query.frames import cut
+from medsift.query.measures import with_ranges
 from medsift.query.pieces import TERMS, Piece
 from medsift.query.roles import group
 from medsift.query.shapes import EVERYTHING, all_of, any_of, is_filter
+from medsift.query.syntax import OPERATOR_SIGN, QUOTED
 from medsift.query.tree import Filter, Node, Not
 
 _JOINERS = ("and", "or", "comma")
+_SIGN = re.compile(f"{QUOTED}|{OPERATOR_SIGN.pattern}")
+_BULLET = re.compile(r"[\n:][ \t]*-")
 _EITHER_SEX = {Filter("sex", "=", "female"), Filter("sex", "=", "male")}
 
 
-def read_english(text: str, annotator: Annotator, notes: list[str]) -> Node:
-    pieces = _merge_people(_resolve_ages(cut(text, annotator)))
+def read_english(text: str, annotator: Annotator, notes: list[str], articles: bool = False) -> Node:
+    """`articles` says that no document has a patient, so that "women" is a word to find."""
+    pieces = _resolve_ages(with_ranges(cut(_spell_signs(text, notes), annotator), annotator))
+    pieces = _merge_people(_people_as_words(pieces) if articles else pieces)
     if not pieces:
         raise QueryError("there is no word to search for; name a finding, a drug or a procedure")
     if not any(piece.role in (*TERMS, "light") or piece.node for piece in pieces):
@@ -35,6 +42,26 @@ def read_english(text: str, annotator: Annotator, notes: list[str]) -> Node:
         if left_out := _read(exclusion, annotator, notes):
             criteria.append(Not(all_of(left_out)))
     return all_of(criteria or [EVERYTHING])
+
+
+def _spell_signs(text: str, notes: list[str]) -> str:
+    is_list = _BULLET.search(text)
+
+    def spell(sign: re.Match[str]) -> str:
+        if sign[0].startswith('"') or (sign[0] == "-" and is_list):
+            return sign[0]
+        word = "or" if sign["or"] else "not"
+        notes.append(f'"{sign[0]}" was read as "{word}".')
+        return f" {word} "
+
+    return _SIGN.sub(spell, text)
+
+
+def _people_as_words(pieces: list[Piece]) -> list[Piece]:
+    return [
+        replace(piece, role="word", argument="", node=None) if piece.role == "person" and piece.node else piece
+        for piece in pieces
+    ]
 
 
 def _read(pieces: list[Piece], annotator: Annotator, notes: list[str]) -> list[Node]:

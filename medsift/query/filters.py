@@ -5,12 +5,18 @@ import datetime
 import re
 from typing import cast
 
+from medsift.corpora.columns import USUAL_NAMES
 from medsift.errors import QueryError
 from medsift.query.shapes import all_of
 from medsift.query.tree import Comparison, Filter, Node, Not
 
 NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?")
 TEXT_COLUMNS = frozenset({"id", "patient_id", "visit_id", "kind", "type"})
+DATE_COLUMNS = ("date", "birth_date")
+_OWN_COLUMNS = {name: name for name in ("age", "date", "type")} | {
+    name: column for column in ("sex", "birth_date", "codes") for name in USUAL_NAMES[column]
+}
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _SEXES = dict.fromkeys(("female", "f", "woman", "women"), "female") | dict.fromkeys(("male", "m", "man", "men"), "male")
 SIGNS = {"\u2264": "<=", "\u2265": ">=", ":": "="}
@@ -22,6 +28,15 @@ def unquote(text: str) -> str:
 
 def quote(text: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def column_named(name: str) -> str:
+    """A column that was read as the sex or the birth date is kept under that name: `gender:female`."""
+    return _OWN_COLUMNS.get(name.lower(), name)
+
+
+def without_thousands(text: str) -> str:
+    return text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
 
 
 def period(text: str) -> tuple[datetime.date, datetime.date]:
@@ -56,7 +71,7 @@ def filter_of(name: str, sign: str, typed: str) -> Node:
     if sign == "!=":
         return Not(filter_of(name, "=", typed))
     comparison, value = cast("Comparison", SIGNS.get(sign, sign)), unquote(typed)
-    literal = name not in ("age", "date") and (typed != value or name in TEXT_COLUMNS)
+    literal = name not in ("age", *DATE_COLUMNS) and (typed != value or name in TEXT_COLUMNS)
     if (
         not literal
         and comparison == "="
@@ -72,10 +87,12 @@ def filter_of(name: str, sign: str, typed: str) -> Node:
         if comparison == "=" and (ends := re.fullmatch(r"(\d+)-(\d+)", value)):
             return between(name, float(ends[1]), float(ends[2]))
         return Filter(name, comparison, number_of(value))
-    if name == "date" or (not literal and sign != ":" and _is_day(value)):
+    if name in DATE_COLUMNS or (not literal and sign != ":" and _is_day(value)):
         return dated(comparison, *period(value), name)
-    if not literal and sign != ":" and NUMBER.fullmatch(value):
-        return Filter(name, comparison, float(value))
+    if not literal and sign != ":" and NUMBER.fullmatch(without_thousands(value)):
+        return Filter(name, comparison, float(without_thousands(value)))
+    if not literal and comparison != "=" and re.fullmatch(r"\d\d?[-/.]\d\d?[-/.]\d{4}", value):
+        raise QueryError(f"{value} would be compared as text; write the year first, as in 2020-03-15")
     return Filter(name, comparison, value)
 
 
@@ -92,4 +109,4 @@ def _is_day(text: str) -> bool:
 def _bound(name: str, text: str, end: int) -> float | datetime.date | None:
     if not text:
         return None
-    return period(text)[end] if name == "date" or _is_day(text) else number_of(text)
+    return period(text)[end] if name in DATE_COLUMNS or _is_day(text) else number_of(text)

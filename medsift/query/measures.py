@@ -1,6 +1,7 @@
 """Comparisons with a measurement: `hba1c > 9`, "ejection fraction below 40%"."""
 
 import re
+from dataclasses import replace
 
 from medsift.annotator.annotator import Annotator, Measure
 from medsift.errors import QueryError
@@ -8,7 +9,6 @@ from medsift.query.amounts import OLDEST, aged
 from medsift.query.findings import findings_of
 from medsift.query.groups import stands_alone
 from medsift.query.pieces import Piece
-from medsift.query.shapes import all_of
 from medsift.query.tree import Comparison, Node, Value
 
 _LONGEST_NAME = 5  # words
@@ -39,6 +39,27 @@ def value_of(measure: Measure, sign: Comparison, amount: float, unit: str, notes
     return Value(measure.concept, sign, converted)
 
 
+def as_range(values: list[Value]) -> list[Value]:
+    """A lower and an upper bound are asked of one measurement: 6 and 11 do not make a value between 7 and 8."""
+    if len(values) == 2 and not any(value.also for value in values):
+        low, high = sorted(values, key=lambda value: value.comparison[0] != ">")
+        if (low.comparison[0], high.comparison[0]) == (">", "<") and low.amount <= high.amount:
+            return [replace(low, also=(high.comparison, high.amount))]
+    return values
+
+
+def with_ranges(pieces: list[Piece], annotator: Annotator) -> list[Piece]:
+    """After the name of a measure, a range needs no "between": "BMI 25-30"."""
+    resolved = list(pieces)
+    for place, piece in enumerate(pieces):
+        if piece.role == "number" and piece.amount and len(piece.amount.bounds) == 2:
+            before = pieces[max(place - _LONGEST_NAME, 0) : place]
+            name = " ".join(each.text for each in before if each.role != "light").strip()
+            if name and measure_ending(name, annotator)[1]:
+                resolved[place] = replace(piece, role="amount")
+    return resolved
+
+
 def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, notes: list[str]) -> list[Node]:
     """The criteria of terms that amounts follow."""
     named = list(terms)
@@ -50,7 +71,7 @@ def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, not
         length += len(term.text) + 1
         if length <= start:
             before.append(term)
-    values: list[Node] = []
+    values: list[Value] = []
     ages: list[Node] = []
     for piece in amounts:
         bounds, unit = (piece.amount.bounds, piece.amount.unit) if piece.amount else ((), "")
@@ -58,7 +79,7 @@ def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, not
             if measure:
                 if piece.argument:
                     notes.append(f'"{piece.argument}" was set aside: only the first number of a pair is compared.')
-                values.append(all_of(value_of(measure, sign, bound, unit, notes) for sign, bound in bounds))
+                values += as_range([value_of(measure, sign, bound, unit, notes) for sign, bound in bounds])
             elif piece.amount and not unit and named[-1].argument == "problem" and _could_be_an_age(piece):
                 notes.append(f'"{piece.text}" was read as an age.')
                 ages.append(aged(piece.amount))
@@ -70,7 +91,7 @@ def measured(terms: list[Piece], amounts: list[Piece], annotator: Annotator, not
     if values and rest and not any(map(stands_alone, rest)):
         notes.append(f'"{" ".join(term.text for term in rest)}" was set aside: any value that compares so counts.')
         rest = []
-    return [*(findings_of(rest, annotator, notes) if rest else ()), *values, *ages]
+    return [*(findings_of(rest, annotator, notes) if rest else ()), *as_range(values), *ages]
 
 
 def _could_be_an_age(piece: Piece) -> bool:

@@ -16,6 +16,8 @@ MAX_LENGTH = 50_000
 Parsed = Tree[Token] | Token
 
 _BRACKETS = re.compile(rf'{QUOTED}|\[(?:{QUOTED}|[^\[\]"])*\]|[()\[\]"]', re.DOTALL)
+# PubMed's builder tags both ends: "2019/01/01"[Date - Publication] : "3000"[Date - Publication].
+_DATE_RANGE = re.compile(r'"?(?<![\w/-])(\d{4}[\d/-]{0,6})"?\s?(\[[^\[\]]+\])\s*:\s*"?(\d{4}[\d/-]{0,6})"?\s?\2')
 _UNPAIRED = {
     '"': 'this quote is never closed; add a " after the phrase',
     "[": "this [ is never closed; add a ] after the tag",
@@ -51,6 +53,8 @@ def parse(grammar: str, text: str) -> Parsed:
             MAX_LENGTH, f"a query may have {MAX_LENGTH:,} characters; split it into a strategy's lines"
         )
     _check_brackets(text)
+    # Padded, so that positions stay as they were.
+    text = _DATE_RANGE.sub(lambda found: f'"{found[1]}:{found[3]}"{found[2]}'.ljust(len(found[0])), text)
     try:
         return _parser(grammar).parse(text)
     except UnexpectedInput as error:

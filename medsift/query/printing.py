@@ -5,10 +5,10 @@ import re
 
 from medsift.annotator.annotations import STATUSES
 from medsift.ontology.vocabulary import Vocabulary
-from medsift.query.filters import TEXT_COLUMNS, quote
+from medsift.query.filters import TEXT_COLUMNS, column_named, quote
 from medsift.query.qualifiers import QUALIFIERS
 from medsift.query.syntax import is_strict
-from medsift.query.tags import MAJOR_FIELDS, TAGS, named
+from medsift.query.tags import INDEXED, MAJOR_FIELDS, TAGS, is_check_tag, named
 from medsift.query.tree import After, And, AtLeast, Concept, Filter, Near, Node, Not, Or, Phrase, Same, Value, Where
 
 # How tightly each form binds. An operand that binds less tightly than its place needs is put in brackets.
@@ -36,13 +36,15 @@ def _write(node: Node, vocabulary: Vocabulary) -> tuple[str, int]:
         case Concept(constraint=constraint) if constraint:
             return f"{quote(constraint)}[ecl]", _TAGGED
         case Concept(number, expansion, without):
-            text = _concept(number, _EXPANSIONS[expansion], vocabulary)
+            in_text = expansion == "hierarchy" and is_check_tag(number, vocabulary)
+            text = _concept(number, "concept:exp" if in_text else _EXPANSIONS[expansion], vocabulary)
             if not without:
                 return text, _TAGGED
             left_out = " OR ".join(_concept(each, "concept", vocabulary) for each in sorted(without))
             return f"{text} EXCEPT {left_out if len(without) == 1 else f'({left_out})'}", _EXCEPTED
-        case Value(number, comparison, amount):
-            return f"{_concept(number, 'concept', vocabulary)} {comparison} {_scalar(amount)}", _COMPARED
+        case Value(number, comparison, amount, also):
+            bounds = [f"{sign} {_scalar(bound)}" for sign, bound in filter(None, ((comparison, amount), also))]
+            return " ".join([_concept(number, "concept", vocabulary), *bounds]), _COMPARED
         case Filter():
             return _filter(node), _COMPARED
         case Near(parts):
@@ -80,7 +82,7 @@ def _scalar(value: str | float | datetime.date) -> str:
 
 def _filter(node: Filter) -> str:
     name, value = node.name, node.value
-    reserved = name in QUALIFIERS or (name in TAGS and TAGS[name].column != name)
+    reserved = name in QUALIFIERS or column_named(name) != name or (name in TAGS and TAGS[name].column != name)
     if name in ("age", "date"):
         return (
             f"{name}{node.comparison.replace('=', ':') if node.comparison == '=' else node.comparison}{_scalar(value)}"
@@ -112,6 +114,10 @@ def _where(node: Where, vocabulary: Vocabulary) -> str:
             return f"{_write(child, vocabulary)[0]}[{_FIELD_TAGS[node.fields]}]"
         if isinstance(child, Concept) and child == Concept(child.number, "hierarchy") and node.fields == MAJOR_FIELDS:
             return _concept(child.number, "majr", vocabulary)
+        if isinstance(child, Concept) and node.fields == INDEXED and is_check_tag(child.number, vocabulary):
+            for tag, expansion in (("mh", "hierarchy"), ("mh:noexp", "none")):
+                if child.expansion == expansion and not (child.without or child.constraint):
+                    return _concept(child.number, tag, vocabulary)
     settings = []
     for name, attribute in QUALIFIERS.items():
         value = getattr(node, attribute)

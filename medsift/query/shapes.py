@@ -1,7 +1,7 @@
 """Building and inspecting query trees, and the limits on their size."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from medsift.errors import QueryError
 from medsift.ontology.vocabulary import Vocabulary
@@ -60,6 +60,16 @@ def children(node: Node) -> tuple[Node, ...]:
         case After():
             return (node.later, node.earlier)
     return ()
+
+
+def walk(tree: Node) -> Iterator[Node]:
+    """Each node once, however often it is shared."""
+    waiting, seen = [tree], set()
+    while waiting:
+        if id(node := waiting.pop()) not in seen:
+            seen.add(id(node))
+            waiting += children(node)
+            yield node
 
 
 def is_finding(node: Node) -> bool:

@@ -8,6 +8,7 @@ from lark import Token
 
 from medsift.annotator.annotator import Annotator
 from medsift.errors import QueryError
+from medsift.query.embase import from_embase
 from medsift.query.filters import filter_of
 from medsift.query.parsing import Parsed, at, left_to_right, parse
 from medsift.query.shapes import WILDCARD, Sizes, all_of, any_of, phrase_of
@@ -28,8 +29,10 @@ from medsift.query.tree import And, Concept, Field, Node, Not, Or, Phrase
 
 MAX_LINES = 1000
 
-_NUMBERED = re.compile(r"#?(\d{1,4})(?:[.:)]\s*|\s+)(?!\s|(?:and|or|not)\s)(.+)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?!10\.\d{4,9}/)#?(\d{1,4})(?:[.:)]\s*|\s+)(?!\s|(?:and|or|not)\s)(.+)", re.IGNORECASE)
 _OVID = re.compile(r"\w\.(?:mp|tw|ti|ab|af|sh)\b|\w/(?:\s|$)|\badj\d*\s|\b(?:or|and)/\d", re.IGNORECASE)
+_OPERATOR_FIRST = re.compile(r"(?:and|or|not)(?:\s+(?!/)|(?=[(#\"]))", re.IGNORECASE)
+_OPERATOR_LAST = re.compile(r"\s(?:and|or|not)$", re.IGNORECASE)
 _LIMIT = re.compile(r"limit\s+#?(\d+)\s+to\s+(.+)", re.IGNORECASE)
 _YEARS = re.compile(r"yr\s*=\s*(\d{4})(?:\s*-\s*(\d{4}|current))?")
 _DUPLICATES = re.compile(r"remove duplicates from\s+(\d+)", re.IGNORECASE)
@@ -44,7 +47,7 @@ _CODES = {
     "nm rn": "nm",
     "au": "au",
     "jn": "ta",
-    "pt": "pt",
+    "pt": "pt:noexp",
     "lg la": "la",
     "ui": "pmid",
     "yr dp ed em ez dt": "dp",
@@ -85,6 +88,7 @@ def _numbered(text: str) -> list[tuple[int, str]]:
         raise QueryError("the strategy is empty; write one search on each line")
     if len(typed) > MAX_LINES:
         raise QueryError(f"a strategy may have {MAX_LINES:,} lines, and this has {len(typed):,}; split it in two")
+    typed = _unwrapped(typed)
     found = [_NUMBERED.fullmatch(line) for line in typed]
     # PubMed's history lists the last search first.
     if not found[0] or not (found[0][1] == "1" or all(found)):
@@ -97,6 +101,17 @@ def _numbered(text: str) -> list[tuple[int, str]]:
             lines[-1] = lines[-1][0], f"{lines[-1][1]} {line}"
     # Ovid prints each line's count of results after it.
     return sorted((number, re.sub(r" \(\d+\)$", "", line)) for number, line in lines)
+
+
+def _unwrapped(typed: list[str]) -> list[str]:
+    """A line that starts with an operator goes on from the one before, as does one that follows an operator."""
+    lines = typed[:1]
+    for line in typed[1:]:
+        if _OPERATOR_FIRST.match(line) or (_OPERATOR_LAST.search(lines[-1]) and not _NUMBERED.fullmatch(line)):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+    return lines
 
 
 class _Compiler:
@@ -114,7 +129,7 @@ class _Compiler:
         if text.count('"') == 1:
             self.notes.append("A quote with no partner was ignored.")
             text = text.replace('"', " ")
-        return self.node(parse("strategy.lark", text), ())
+        return self.node(parse("strategy.lark", from_embase(text, self.notes)), ())
 
     def _limits(self, text: str) -> Node:
         """Several stand in brackets: `(english language and yr="2005 -Current")`."""
@@ -193,6 +208,8 @@ class _Compiler:
             return self._combination(token)
         if token.type == "REFERENCE" or (not tags and token.isdecimal() and len(token) <= 4):
             return self._reference(int(token.lstrip("#")[:9]))
+        if token.type == "RUN" and _OPERATOR_FIRST.match(token):
+            raise QueryError(f"a term is missing before {token.split()[0]}; add one, or put the words in quotes")
         # `$2` stands for up to two more letters.
         text = re.sub(r"[$*](\d)\b", lambda found: "?" * int(found[1]), token.strip('"')).replace("$", "*")
         if tags:

@@ -1,6 +1,7 @@
 """Compiles the query language."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 from typing import Literal, cast
 
@@ -9,12 +10,12 @@ from lark import Token, Tree
 from medsift.annotator.annotator import Annotator
 from medsift.errors import QueryError
 from medsift.query.english import read_english
-from medsift.query.filters import SIGNS, filter_of, number_of, unquote
+from medsift.query.filters import SIGNS, column_named, filter_of, number_of, unquote
 from medsift.query.measures import measure_ending, value_of
 from medsift.query.parsing import Parsed, at, findings, left_to_right, parse
 from medsift.query.qualifiers import QUALIFIERS, qualified
 from medsift.query.shapes import DAYS, EVERYTHING, WILDCARD, Sizes, all_of, is_filter, without
-from medsift.query.syntax import QUOTED, straighten
+from medsift.query.syntax import OPERATOR_SIGN, QUOTED, straighten
 from medsift.query.tags import CONCEPT_ID, TAGS, WORDS, Tag, tag_named, tagged
 from medsift.query.tree import After, Comparison, Concept, Near, Node, Not, Value
 
@@ -25,15 +26,16 @@ _WINDOW = re.compile(r"(within|at least) (-?\d+)(?:\.\.(-?\d+))? (\w+?)s? (\w+)"
 _NEAR = re.compile(r"(NEAR|THEN)(?:/(\d{1,4}))?(?:/(clause|sentence|field))?")
 
 
-def read_strict(text: str, annotator: Annotator, notes: list[str]) -> Node:
-    return Sizes().check(_Compiler(annotator, notes).node(parse("query.lark", straighten(text)), None))
+def read_strict(text: str, annotator: Annotator, notes: list[str], articles: bool = False) -> Node:
+    return Sizes().check(_Compiler(annotator, notes, articles).node(parse("query.lark", straighten(text)), None))
 
 
 class _Compiler:
     """Works from the top down, because a tag on a group says how each term in it is read."""
 
-    def __init__(self, annotator: Annotator, notes: list[str]) -> None:
+    def __init__(self, annotator: Annotator, notes: list[str], articles: bool) -> None:
         self.annotator, self.vocabulary, self.notes = annotator, annotator.vocabulary, notes
+        self.articles = articles
 
     def node(self, parsed: Parsed, tag: Tag | None) -> Node:
         if isinstance(parsed, Token):
@@ -125,25 +127,34 @@ class _Compiler:
         return node
 
     def compared(self, parts: list[Parsed], tag: Tag | None) -> Node:
-        subject, comparison = parts[0], cast("Token", parts[1])
+        first, *others = (self._compared(parts[0], cast("Token", each), tag) for each in parts[1:])
+        if not others:
+            return all_of(first)
+        low, high = first[-1], others[0][-1]
+        if isinstance(low, Value) and isinstance(high, Value):
+            return all_of([*first[:-1], replace(low, also=(high.comparison, high.amount))])
+        return all_of([*first, high])
+
+    def _compared(self, subject: Parsed, comparison: Token, tag: Tag | None) -> list[Node]:
+        """The comparison, after any other words that stand before its name."""
         sign, typed, unit = cast("re.Match[str]", _COMPARISON.fullmatch(comparison)).groups()
         with at(comparison):
             if isinstance(subject, Tree) and subject.data == "tagged" and subject.children[1:] == ["[column]"]:
-                return filter_of(unquote(_first_token(subject)), sign, typed)
+                return [filter_of(unquote(_first_token(subject)), sign, typed)]
             if isinstance(subject, Token) and subject.type == "RUN":
                 start, measure = measure_ending(subject, self.annotator)
                 before = [self._words(subject[:start])] if start else []
                 if measure is None:
-                    return all_of([*before, filter_of(subject[start:], sign, typed)])
-                return all_of([*before, value_of(measure, *_amount(sign, typed + unit), self.notes)])
+                    return [*before, filter_of(column_named(subject[start:]), sign, typed)]
+                return [*before, value_of(measure, *_amount(sign, typed + unit), self.notes)]
             concept = self.node(subject, tag or TAGS["concept"])
             measure = self.annotator.measure(concept.number) if isinstance(concept, Concept) else None
             if measure is None:
                 raise QueryError("only a measure or a column can be compared; write one, as in hba1c > 9 or age>50")
             comparing, amount, unit = _amount(sign, typed + unit)
             if not unit:  # as a reading is printed: in the standard unit, whatever its size
-                return Value(measure.concept, comparing, amount)
-            return value_of(measure, comparing, amount, unit, self.notes)
+                return [Value(measure.concept, comparing, amount)]
+            return [value_of(measure, comparing, amount, unit, self.notes)]
 
     def term(self, token: Token, tag: Tag | None) -> Node:
         if token.type == "QUOTED":
@@ -152,6 +163,8 @@ class _Compiler:
             return tagged(unquote(text + '"'), near or tag or WORDS, self.vocabulary, self.notes)
         if token.type == "FILTER":
             return self._filter(token, tag)
+        if sign := OPERATOR_SIGN.search(token):
+            raise QueryError(f"{sign[0]} is not an operator here; write {'OR' if sign['or'] else 'NOT'}, or use quotes")
         return tagged(token, tag, self.vocabulary, self.notes) if tag else self._words(token)
 
     def _filter(self, token: Token, tag: Tag | None) -> Node:
@@ -168,7 +181,7 @@ class _Compiler:
             self._narrowed([], token)
         if not sign and column in TAGS and TAGS[column].column != column:
             return tagged(unquote(typed), TAGS[column], self.vocabulary, self.notes)
-        return filter_of(column if column in ("age", "date", "sex", "type") else name, sign or ":", typed)
+        return filter_of(column_named(name), sign or ":", typed)
 
     def _words(self, run: str) -> Node:
         """Bare words are plain English, but each word with a wildcard stands for itself."""
@@ -177,7 +190,7 @@ class _Compiler:
             if wild:
                 parts += [tagged(word, WORDS, self.vocabulary, self.notes) for word in group]
             else:
-                parts.append(read_english(" ".join(group), self.annotator, self.notes))
+                parts.append(read_english(" ".join(group), self.annotator, self.notes, self.articles))
         return all_of(parts) if parts else tagged(run, WORDS, self.vocabulary, self.notes)
 
 

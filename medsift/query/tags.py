@@ -1,5 +1,6 @@
 """PubMed's field tags and ours: how a tag turns the text before it into a node."""
 
+import datetime
 import re
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,13 +10,14 @@ from medsift.errors import QueryError
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.constraints import constraint_of
 from medsift.query.filters import between, period
-from medsift.query.shapes import any_of, phrase_of
+from medsift.query.shapes import DAYS, any_of, phrase_of
+from medsift.query.tables import by_choice
 from medsift.query.tree import Concept, Field, Filter, Near, Node, Or, Phrase, Where
 
 
 @dataclass(frozen=True, slots=True)
 class Tag:
-    reads: Literal["words", "concept", "heading", "ecl", "substance", "subheading", "column", "date"]
+    reads: Literal["words", "concept", "heading", "ecl", "substance", "subheading", "column", "date", "filter"]
     fields: frozenset[Field] | None = None
     expansion: Literal["subtypes", "hierarchy", "none"] = "none"
     column: str = ""
@@ -24,6 +26,7 @@ class Tag:
 
 WORDS = Tag("words")
 MAJOR_FIELDS: frozenset[Field] = frozenset({"title", "codes"})
+INDEXED: frozenset[Field] = frozenset({"codes"})
 _TAGS = {
     "tw|text word|all|all fields": WORDS,
     "ti|title": Tag("words", frozenset({"title"})),
@@ -38,14 +41,17 @@ _TAGS = {
     "sh|subheading|mesh subheading": Tag("subheading"),
     "au|author": Tag("column", column="authors"),
     "ta|journal": Tag("column", column="journal"),
-    "pt|publication type": Tag("column", column="publication_types"),
+    "pt|publication type": Tag("column", expansion="hierarchy", column="publication_types"),
     "la|lang|language": Tag("column", column="language"),
     "pmid|uid": Tag("column", column="id"),
+    "doi": Tag("column", column="doi"),
+    "filter": Tag("filter"),
     "dp|pdat|date - publication": Tag("date"),
 }
 TAGS = {name: tag for names, tag in _TAGS.items() for name in names.split("|")}
 
-CONCEPT_ID = re.compile(r"(?i:mesh):[CDcd]\d+\S*|[A-Z][A-Z\d_]+:\S+")
+CONCEPT_ID = re.compile(r"(?i:mesh):[CDcd]\d+\S*|(?:ICD[A-Z\d-]+|[A-Z][A-Z\d_]+):\S+")
+_RECENT = re.compile(r"last (\d{1,3}) (day|week|month|year)s?", re.IGNORECASE)
 _NAME_AND_KEY = re.compile(r"(.*) \((\S+:.+)\)")
 # MeSH has merged these three subheadings into one.
 _IMAGING, _NOW_IMAGING = "diagnostic imaging", ("radiography", "radionuclide imaging", "ultrasonography")
@@ -58,8 +64,10 @@ def tag_named(text: str) -> Tag | None:
     tag = TAGS.get(name)
     if tag is None or not option:
         return tag
-    if tag.reads in ("concept", "heading", "subheading") and option == "noexp":
+    if (tag.reads in ("concept", "heading", "subheading") or tag.expansion != "none") and option == "noexp":
         return replace(tag, expansion="none")
+    if tag.reads == "concept" and option == "exp":
+        return replace(tag, expansion="hierarchy")
     if tag.reads == "words" and re.fullmatch(r"~\s*\d{1,4}", option):
         return replace(tag, gap=int(option[1:]))
     raise QueryError(f"[{name}] has no option {option}; write [{name}] alone, [mh:noexp] or [tiab:~3]")
@@ -73,7 +81,16 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
     node: Node
     match tag.reads:
         case "column":
-            return _column(tag.column, text.strip())
+            narrower = _narrower_types(text, vocabulary) if tag.expansion == "hierarchy" else []
+            return any_of(_column(tag.column, each) for each in (text.strip(), *narrower))
+        case "filter":
+            name, _, own = by_choice("pubmed_filters.tsv").get(re.sub(r"\W", "", text.lower()), "").partition("[")
+            if not (meant := tag_named(own[:-1])):
+                raise QueryError("this filter is not known; use one such as humans, english or review, or leave it out")
+            return tagged(name, meant, vocabulary, notes)
+        case "date" if recent := _RECENT.fullmatch(text.strip()):
+            days = datetime.timedelta(int(recent[1]) * DAYS[recent[2].lower()])
+            return Filter("date", ">=", datetime.date.today() - days)
         case "date":
             first, _, last = text.replace("..", ":").partition(":")
             return between("date", period(first.rstrip("*"))[0], period((last or first).rstrip("*"))[1])
@@ -84,6 +101,10 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
             if slash and tag.reads == "heading" and named(text, tag, vocabulary) is None and not text.endswith(")"):
                 return with_subheadings(tagged(heading, tag, vocabulary, notes), subheadings, notes)
             node = Concept(_concept(text, tag, vocabulary), tag.expansion)
+            if tag.reads == "heading" and not tag.fields and is_check_tag(node.number, vocabulary):
+                name = vocabulary.concept(node.number).name
+                notes.append(f"{name} is a check tag, so it matches only articles that came with their MeSH headings.")
+                return Where(node, fields=INDEXED)
         case "ecl":
             return constraint_of(text, vocabulary)
         case "substance":
@@ -94,6 +115,19 @@ def tagged(text: str, tag: Tag, vocabulary: Vocabulary, notes: list[str]) -> Nod
             if tag.gap is not None and len(phrase.words) > 1:
                 node = Near(tuple(Phrase((word,)) for word in phrase.words), tag.gap)
     return Where(node, fields=tag.fields) if tag.fields else node
+
+
+def is_check_tag(number: int, vocabulary: Vocabulary) -> bool:
+    """A paper on mice that speaks of human disease is not indexed under Humans."""
+    return vocabulary.concept(number).key in by_choice("check_tags.tsv")
+
+
+def _narrower_types(publication_type: str, vocabulary: Vocabulary) -> list[str]:
+    number = vocabulary.heading(publication_type)
+    if number is None or not any(tree.startswith("V") for tree in vocabulary.tree_numbers(number)):
+        return []
+    names = [vocabulary.concept(each).name.lower() for each in vocabulary.descendants(number)[0].tolist()]
+    return [name for name in names if name != publication_type.strip().lower()]
 
 
 def named(text: str, tag: Tag, vocabulary: Vocabulary) -> int | None:
@@ -131,7 +165,7 @@ def _subheadings(typed: str, notes: list[str]) -> Node:
     codes = table("subheadings.tsv") | {"US": "ultrasonography", "DG": _IMAGING}
     names = [codes.get(part.strip().upper(), part.strip().lower()) for part in typed.split(",")]
     names += [_IMAGING for name in names if name in _NOW_IMAGING]
-    return Where(any_of(map(phrase_of, names)), fields=frozenset({"codes"}))
+    return Where(any_of(map(phrase_of, names)), fields=INDEXED)
 
 
 def _column(column: str, text: str) -> Node:

@@ -45,6 +45,7 @@ class Value:
     number: int
     comparison: Comparison
     amount: float
+    also: tuple[Comparison, float] | None = None  # the other end of a range, which the same measurement must meet
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +130,8 @@ class AtLeast:
 class After:
     """A note that meets `later` is dated `least` to `most` days after one that meets `earlier`.
 
-    Days may be negative, and `most` None for no limit. Historical mentions do not count.
+    Days may be negative, and `most` None for no limit. Historical mentions do not count. A note in which one
+    mention meets both sides does not pair with itself.
     """
 
     later: "Node"

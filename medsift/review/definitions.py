@@ -8,10 +8,10 @@ from medsift.cohorts.cohort import Cohort
 from medsift.cohorts.lookup import NotFoundError
 from medsift.ontology.vocabulary import Vocabulary
 from medsift.query.reading import read_query
+from medsift.query.shapes import walk
 from medsift.query.tree import Concept, Node, Unit
 from medsift.review.engine import ReviewedEngine
 from medsift.review.overlays import checked, now
-from medsift.search.filters import walk
 from medsift.search.findings import members
 
 

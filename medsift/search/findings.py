@@ -127,6 +127,8 @@ class Findings:
                 return concept_spans(segment, members(self._snapshot.vocabulary, node)[0], among)
             case Value():
                 compared = COMPARISONS[node.comparison](segment.values["value"], np.float32(node.amount))
+                if node.also:
+                    compared &= COMPARISONS[node.also[0]](segment.values["value"], np.float32(node.also[1]))
                 return value_spans(segment, compared & (segment.values["concept"] == node.number))
             case Near():
                 inner = Findings(self._snapshot, self._struck, among & self._possible(node, segment))

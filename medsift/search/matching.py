@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from medsift.arrays import Array
+from medsift.indexer.segment import Segment
+from medsift.query.shapes import children
 from medsift.query.tree import (
     After,
     And,
@@ -26,6 +28,7 @@ from medsift.search.copies import without_copies
 from medsift.search.filters import Filters
 from medsift.search.findings import Demands, Findings
 from medsift.search.proof import Proof
+from medsift.search.spans import NO_SPANS
 from medsift.search.strikes import Struck
 from medsift.search.units import Charts
 
@@ -181,17 +184,39 @@ class Matcher:
         later, earlier = (self.documents(part, _timed(scope)) for part in (node.later, node.earlier))
         moment = patients.of * (4 * _ALL_DAYS) + self._charts.date
         least, most = np.clip((node.least, _ALL_DAYS if node.most is None else node.most), -_ALL_DAYS, _ALL_DAYS)
+        itself = later & earlier  # the notes that would be their own partners, and may not
+        if node.later != node.earlier and itself.any():
+            itself &= self._sharing_a_mention(node, _timed(scope).demands)
 
         def partnered(documents: Array, partners: Array, start: int, end: int) -> Array:
             moments, found = np.sort(moment[partners & dated]), documents & dated
             own = moment[found]
-            found[found] = np.searchsorted(moments, own + start) < np.searchsorted(moments, own + end, "right")
+            inside = np.searchsorted(moments, own + end, "right") - np.searchsorted(moments, own + start)
+            found[found] = inside > (itself[found] & (start <= 0 <= end))
             if scope.unknown_passes:
-                found |= documents & patients.holding(partners & ~dated)[patients.of]
-                found |= documents & ~dated & patients.holding(partners)[patients.of]
+                found |= documents & (patients.count(partners & ~dated)[patients.of] > (itself & ~dated))
+                found |= documents & ~dated & (patients.count(partners)[patients.of] > itself)
             return found
 
         return partnered(later, earlier, -most, -least), partnered(earlier, later, least, most)
+
+    def _sharing_a_mention(self, node: After, demands: Demands) -> Array:
+        """A mask of the documents in which the same words stand for both sides."""
+        sharing = np.zeros_like(self._documents)
+        for segment in self._segments:
+            later, earlier = (self._mentions(part, segment, demands) for part in (node.later, node.earlier))
+            begun = np.searchsorted(np.sort(earlier["first"]), later["stop"])
+            ended = np.searchsorted(np.sort(earlier["stop"]), later["first"], "right")
+            sharing[later["document"][begun > ended] + segment.base] = True
+        return sharing
+
+    def _mentions(self, node: Node, segment: Segment, demands: Demands) -> Array:
+        """The spans of every finding that the node asks for."""
+        if isinstance(node, Concept | Phrase | Value | Near):
+            return self._findings.spans(node, segment, demands)
+        inner = demands.narrowed(node) if isinstance(node, Where) else demands
+        below = () if isinstance(node, Not) else children(node)
+        return np.concatenate([NO_SPANS, *(self._mentions(part, segment, inner) for part in below)])
 
 
 def _counting(node: AtLeast, scope: Scope) -> Scope:

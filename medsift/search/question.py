@@ -12,7 +12,7 @@ from medsift.indexer.snapshot import Snapshot
 from medsift.query.reading import Reading, read_query
 from medsift.query.shapes import EVERYTHING, all_of, children
 from medsift.query.syntax import is_strict, straighten
-from medsift.query.tree import Concept, Node, Not, Phrase, Value
+from medsift.query.tree import Concept, Filter, Node, Not, Phrase, Value
 from medsift.search.lazy import lazy
 from medsift.text.forms import fold
 from medsift.text.stopwords import STOPWORDS
@@ -43,6 +43,8 @@ class Question:
             self.notes = () if tree else self.reading.notes
             self.required = tree or self.reading.tree
             leaves = list(sought(self.required))
+            if tree is None and _leaves_out_articles(text, leaves, snapshot):
+                self.notes += ("Articles have no sex or age, so they are left out; put a word in quotes to find it.",)
             self.concepts = [*dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, Concept))]
             self.concepts += [Concept(leaf.number) for leaf in leaves if isinstance(leaf, Value)]
             names = " ".join(snapshot.vocabulary.concept(concept.number).name for concept in self.concepts)
@@ -56,7 +58,7 @@ class Question:
 
     @lazy
     def reading(self) -> Reading:
-        return read_query(self.text, self._snapshot.annotator, plain=not self.strict)
+        return read_query(self.text, self._snapshot.annotator, not self.strict, articles=not self._snapshot.has_notes)
 
     @lazy
     def annotations(self) -> Annotations:
@@ -85,6 +87,12 @@ class Question:
         except QueryError:
             return None  # too long, or with nothing to be a criterion; it can be ranked all the same
         return None if tree == EVERYTHING else tree
+
+
+def _leaves_out_articles(text: str, leaves: list[Node], snapshot: Snapshot) -> bool:
+    implied = {leaf.name for leaf in leaves if isinstance(leaf, Filter)} & {"sex", "age"}
+    typed = re.search(r"(?i)\b(?:sex|gender|age)\s*[:<>=]", text)
+    return bool(implied and not typed and snapshot.has_notes and (snapshot.live & ~snapshot.is_note).any())
 
 
 def _phrases(text: str) -> list[Phrase]:

@@ -85,18 +85,22 @@ class Charts:
         return sexes
 
     @cached_property
+    def birth_date(self) -> Array:
+        """Per document, the day number of its patient's birth, or NaN."""
+        born = np.where(self.snapshot.facts["birth_date"] > 0, self.snapshot.facts["birth_date"], np.nan)
+        return np.where(np.isnan(born), self._typical(born, "patient"), born)
+
+    @cached_property
     def age(self) -> Array:
         """Per document, its patient's age then: whole years, a fraction under one year, or NaN.
 
         It comes from the first of: a birth date, the note's own words, the same visit's, or a dated note's.
         """
         facts, date = self.snapshot.facts, np.where(self.date > 0, self.date, np.nan)
-        born = np.where(facts["birth_date"] > 0, facts["birth_date"], np.nan)
-        born = np.where(np.isnan(born), self._typical(born, "patient"), born)
         stated = facts["stated_age"].astype(np.float64)
         # Someone said to be 50 is, on average, 50 and a half.
         implied_birth = self._typical(date - np.where(stated >= 1, np.floor(stated) + 0.5, stated) * _YEAR, "patient")
-        ages = _years_between(born, date)
+        ages = _years_between(self.birth_date, date)
         for guess in (stated, self._typical(stated, "visit"), (date - implied_birth) / _YEAR):
             ages = np.where(np.isnan(ages), guess, ages)
         return np.where(ages >= 1, np.floor(ages), np.where(ages >= 0, ages, np.nan))

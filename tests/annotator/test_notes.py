@@ -81,7 +81,8 @@ def test_a_word_outside_any_concept_has_a_context_too(annotator):
         ("HbA1c 75 mmol/mol", 9.01, "%"),
         ("The ejection fraction is estimated at 35-40%.", 37.5, "%"),
         ("BMI: 31.2", 31.2, "kg/m2"),
-        ("BP 132/84", 132, "mmHg"),
+        ("SBP 132", 132, "mmHg"),
+        ("Potassium 5,9 mmol/l", 5.9, "mmol/L"),
         ("Temp 98.6", 37, "C"),
         ("Temperature 101.3 degrees F", 38.5, "C"),
         ("Weight 180 lbs", 81.65, "kg"),
@@ -91,7 +92,7 @@ def test_a_word_outside_any_concept_has_a_context_too(annotator):
         ("CRP 0.3 mg%", 3, "mg/L"),
         ("K4.7", 4.7, "mmol/L"),
         ("Labs: A1c7.2%", 7.2, "%"),
-        ("BP120/80", 120, "mmHg"),
+        ("SBP120", 120, "mmHg"),
     ],
 )
 def test_a_measurement_is_given_in_the_standard_unit(read, text, value, unit):
@@ -110,6 +111,12 @@ def test_doses_dates_and_doubtful_numbers_are_no_measurements(annotator, text):
 @pytest.mark.parametrize("text", ["vitamin K2", "CA15-3", "CA125", "K08.1"])
 def test_a_name_or_a_code_that_ends_in_digits_is_no_measurement(annotator, text):
     assert len(annotator.annotate(tokenize([text]), "note").values) == 0
+
+
+def test_a_blood_pressure_is_two_measurements(read):
+    found = [(mention.text, mention.name, mention.measurement.value) for mention in read("BP 132/84 mmHg")]
+    assert [mention.measurement.value for mention in read("BP120/80")] == [120, 80]
+    assert found == [("BP 132", "Blood Pressure", 132), ("84 mmHg", "diastolic blood pressure", 84)]
 
 
 def test_a_measure_converts_units(annotator):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import medsift
 from medsift.api.strategies import Query
 from medsift.ontology.vocabulary import Vocabulary
+from medsift.query.shapes import children
 from medsift.query.tree import After, And, AtLeast, Concept, Filter, Not, Or, Phrase, Same, Value, Where
 
 BROADER = {
@@ -98,7 +99,9 @@ def number(name):
 def random_finding(rng):
     name = rng.choice([*BROADER, "anticoagulants", "hba1c"])
     if name == "hba1c":
-        return Value(number("glycated hemoglobin"), rng.choice([*COMPARE]), rng.choice([6.5, 8]))
+        return Value(
+            number("glycated hemoglobin"), rng.choice([*COMPARE]), rng.choice([6.5, 8]), rng.choice([None, ("<", 9)])
+        )
     return Phrase((name,)) if name == "zorblat" else Concept(number(name))
 
 
@@ -159,7 +162,9 @@ class Slow:
     def sentences(self, node, note):
         if isinstance(node, Value):
             said = [(note.hba1c, ("present", "patient", False))] * bool(
-                note.hba1c and COMPARE[node.comparison](note.hba1c, node.amount)
+                note.hba1c
+                and COMPARE[node.comparison](note.hba1c, node.amount)
+                and (not node.also or COMPARE[node.also[0]](note.hba1c, node.also[1]))
             )
         else:
             said = [
@@ -172,6 +177,20 @@ class Slow:
             for key, (status, subject, past) in said
             if status in self.statuses and subject in self.subjects and self.historical in (None, past)
         }
+
+    def mentions(self, node, note):
+        if isinstance(node, Concept | Phrase | Value):
+            return self.sentences(node, note)
+        below = () if isinstance(node, Not) else children(node)
+        inner = self.narrowed(node) if isinstance(node, Where) else self
+        return set().union(*(inner.mentions(part, note) for part in below))
+
+    def is_one_event(self, node, note):
+        return node.later == node.earlier or self.mentions(node.later, note) & self.mentions(node.earlier, note)
+
+    def narrowed(self, where):
+        asked = {name: getattr(where, name) for name in ("statuses", "subjects", "historical")}
+        return replace(self, **{name: value for name, value in asked.items() if value is not None})
 
     def meeting(self, node, unit):
         """The allowed notes of the chart's units that meet the node."""
@@ -196,10 +215,7 @@ class Slow:
                     for note in allowed
                 )
             case Where():
-                asked = {name: getattr(node, name) for name in ("statuses", "subjects", "historical")}
-                return replace(self, **{name: value for name, value in asked.items() if value is not None}).holds(
-                    node.child, notes
-                )
+                return self.narrowed(node).holds(node.child, notes)
             case And():
                 inner = replace(self, filters=(*self.filters, *filter(is_filter, node.parts)))
                 return all(inner.holds(part, notes) for part in node.parts)
@@ -225,7 +241,7 @@ class Slow:
                     for one in later
                     if one in notes and one.date
                     for other in earlier
-                    if other.date
+                    if other.date and not (other is one and replace(self, historical=False).is_one_event(node, one))
                 ]
                 return any(node.least <= gap <= (node.most or gap) for gap in gaps)
 

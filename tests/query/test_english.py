@@ -114,7 +114,7 @@ pneumothorax on the left => {Pneumothorax}[left]
 diabetes and HbA1c above 9% => {Diabetes Mellitus} AND hba1c > 9
 heart failure with EF below 40 => {Heart Failure} AND {ejection fraction} < 40
 BMI of 30 or more => {Body Mass Index} >= 30
-creatinine level between 1.5 and 3 mg/dL => {Creatinine} >= 1.5 AND {Creatinine} <= 3
+creatinine level between 1.5 and 3 mg/dL => {Creatinine} >= 1.5 <= 3
 potassium >5.5 or <3 => {Potassium} > 5.5 OR {Potassium} < 3
 temperature over 101 => {Body Temperature} > 38.33
 platelet count below 50,000 => {Platelet Count} < 50

@@ -41,7 +41,9 @@ def trees(annotator):
     diabetes = vocabulary.number("MESH:D003920")
     below = st.frozensets(st.sampled_from(vocabulary.descendants(diabetes, True)[0][1:].tolist()), max_size=2)
     words = st.sampled_from(["pain", "and", "the", "2", "diabet*", "wom?n", "tend#nitis", "near", "\u75db"])
-    columns = st.sampled_from(["type", "id", "ward", "Note Type", "status", "title", "authors", "bmi", "mesh"])
+    columns = st.sampled_from(
+        ["type", "id", "ward", "Note Type", "status", "title", "authors", "bmi", "mesh", "gender"]
+    )
     texts = st.text('ab 1.*"\\():[]-', min_size=1, max_size=6) | st.sampled_from(["00123", "2020-01-01", "1..2", "AND"])
     filters = st.one_of(
         st.builds(Filter, st.just("age"), signs, numbers),
@@ -65,9 +67,12 @@ def trees(annotator):
 
     leaves = st.one_of(
         st.builds(Concept, st.integers(0, len(vocabulary) - 1), expansions, st.just(frozenset())),
+        st.builds(Concept, st.just(vocabulary.heading("Humans")), expansions, st.just(frozenset())),
         st.builds(Concept, st.just(diabetes), expansions, below),
         st.builds(Phrase, st.lists(words, min_size=1, max_size=3).map(tuple)),
-        st.builds(Value, st.just(vocabulary.number("MESH:D006442")), signs, numbers),
+        st.builds(
+            Value, st.just(vocabulary.number("MESH:D006442")), signs, numbers, st.none() | st.tuples(signs, numbers)
+        ),
     )
     scopes = st.sampled_from(["clause", "sentence", "field"])
     findings = st.recursive(

@@ -24,7 +24,7 @@ def last(annotator):
         ),
         ("us[sh]", '("ultrasonography" OR "diagnostic imaging")[field:codes]'),
         ('exp "Sensitivity and Specificity"/ or Gout/', '"Sensitivity and Specificity"[mh] OR "Gout"[concept:noexp]'),
-        ("exp Animals/ not humans.sh.", '"Animals"[mh] AND NOT "Humans"[concept:noexp]'),
+        ("exp Animals/ not humans.sh.", '"Animals"[mh] AND NOT "Humans"[mh:noexp]'),
         ("(wheez$ or h?emoptysis or cough$2).mp. [mp=title, abstract]", '"wheez*" OR "h?emoptysis" OR "cough??"'),
         ("kala-azar.ti,ab", '"kala azar"[tiab]'),
         ("PET/CT.tw.", '"pet ct"[tiab]'),

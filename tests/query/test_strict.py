@@ -57,7 +57,7 @@ def test_the_usual_cohort_query(read, annotator):
         ("date:2021..", Filter("date", ">=", datetime.date(2021, 1, 1))),
         ("Smith J[au]", Filter("authors", "=", "Smith J*")),
         ("Smith[au]", Or((Filter("authors", "=", "Smith"), Filter("authors", "=", "Smith *")))),
-        ("review[pt]", Filter("publication_types", "=", "review")),
+        ("review[pt:noexp]", Filter("publication_types", "=", "review")),
     ],
 )
 def test_each_form(read, text, tree):
