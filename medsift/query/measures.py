@@ -55,7 +55,9 @@ def with_ranges(pieces: list[Piece], annotator: Annotator) -> list[Piece]:
         if piece.role == "number" and piece.amount and len(piece.amount.bounds) == 2:
             before = pieces[max(place - _LONGEST_NAME, 0) : place]
             name = " ".join(each.text for each in before if each.role != "light").strip()
-            if name and measure_ending(name, annotator)[1]:
+            # CA 19-9 is a name: a range starts with its lower end.
+            rises = piece.text.replace(",", "").lstrip("0").startswith(f"{piece.amount.bounds[0][1]:g}".lstrip("0"))
+            if name and rises and measure_ending(name, annotator)[1]:
                 resolved[place] = replace(piece, role="amount")
     return resolved
 

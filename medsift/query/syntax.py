@@ -6,8 +6,8 @@ from medsift.ontology.ecl import is_ecl
 
 QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*"'
 _CURLY = str.maketrans("\u201c\u201d\u201e\u201f\u2018\u2019", '""""\'\'')
-# Other search engines' operators: `a | b`, `a -b`, `a !b`. Not the -ve of a result.
-OPERATOR_SIGN = re.compile(r'(?P<or>\|+)|(?<![^\s(])(?:!|-(?!ve\b))(?=[^\W\d]|["(])')
+# Other search engines' operators: `a | b`, `a -b`, `a !b`. Not a stray ending: -ve, -induced.
+OPERATOR_SIGN = re.compile(r'(?P<or>\|+)|(?<![^\s(])(?:!|-(?!(?:ve|positive|negative|\w+ed)\b))(?=[^\W\d]|["(])')
 
 # Each branch starts with a fixed character, which lets the regex engine skip to the candidates.
 _HINT = re.compile(r":|\[|\*|<|>|=|~|\^|\||AND|OR|NOT|NEAR|THEN|ADJ|EXCEPT|AFTER|BEFORE|WITHIN")
@@ -30,7 +30,7 @@ _MARK = re.compile(
     r"|(?<=[^\s(,;] )(?<!\b(?i:the) )(?<!\b(?i:in|to|an|of) )(?<!adjusted )OR(?![\w/-])(?!\s*(?:[=:,]|\d+\.\d))"
     r"|(?<![\w/:])(?:sex|age|date|type|kind|id|status|subject|section|side|title|authors?|journal|language"
     r"|[a-z]+_\w+):[^\s/]"
-    r"|\b(?:age|date)[<>=]+\S|\b(?i:mesh):[CDcd]\d|\b[A-Z][A-Z\d]{2,}:[A-Z]?\d{3}|\bICD[\w-]*:[A-Z]?\d\d"
+    r"|\b(?:age|date)[<>=]+\S|\b(?i:mesh):[CDcd]\d|\b[A-Z][A-Z\d]{2,}:[A-Z]?\d{3}|\bICD[\w-]*:[A-Z\d]"
     r"|(?<![\w*])\w*[^\W\d]{3}\*(?![\d*])|\"~\d"
 )
 # These need the rest of the text to look like a query too: `albumin:creatinine ratio` and `o157:H7` do not.

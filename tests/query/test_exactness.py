@@ -106,6 +106,11 @@ def test_what_cannot_be_read_is_refused(read, text, remedy):
         read(text)
 
 
+def test_a_hyphen_is_not_always_a_range_or_a_negation(shown):
+    assert ">=" not in shown("CA 19-9") and ">= 0.5 <= 1.5" in shown("creatinine 0.5-1.5")
+    assert "NOT" not in shown("warfarin -induced bleeding")
+
+
 def test_other_brackets_are_not_tags():
     assert not any(map(is_strict, ["benzo[a]pyrene", "tumor necrosis factor [TNF]", "Lp[a] levels"]))
 
