@@ -48,7 +48,7 @@ def _proposals(search: Search) -> Iterator[Loosening]:
     def text(tree: Node) -> str:
         return to_text(tree, snapshot.vocabulary)
 
-    same = Loosening("", question.text, search.where and text(search.where), search.mode, search.unit)
+    same = Loosening("", question.text, text(search.where) if search.where else None, search.mode, search.unit)
     filters = where_parts(search.where, snapshot.vocabulary)
     for part in filters[:_MOST_PARTS]:
         yield replace(same, description=f"Remove the filter {part.label}", where=part.without)
