@@ -1,7 +1,6 @@
 """Indexing, encoding and searching the 74,130 abstracts, side by side with the peers. Run nothing else meanwhile."""
 
 import argparse
-import os
 import random
 import re
 import shutil
@@ -26,6 +25,12 @@ from medsift.search.dense import DenseRanker, Vectors
 ABSTRACTS = DATA / "speed" / "abstracts.jsonl.gz"
 INDEX = WORK / "abstracts.idx"
 WARM_UP, TIMED, BLOCK = 100, 1000, 250
+_MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def query_sets() -> dict[str, list[str]]:
@@ -103,12 +108,10 @@ def recall() -> None:
 
 def measured(command: Sequence[object]) -> tuple[float, float]:
     """Seconds and peak gigabytes of a whole command."""
-    began = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {command}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1e6
+    # Through a small process, since a child's peak starts from its parent's size.
+    done = subprocess.run([sys.executable, "-c", _MEASURE, *map(str, command)], capture_output=True, check=True)
+    seconds, kilobytes = map(float, done.stdout.split())
+    return seconds, kilobytes / 1e6
 
 
 def indexing() -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from medsift.errors import InputError, MedsiftError, QueryError, UsageError
 
 if TYPE_CHECKING:
-    from medsift.api.building import Reading
+    from medsift.api.building import ReadOptions
     from medsift.api.evaluation import evaluate
     from medsift.api.index import Index
     from medsift.corpora.document import Document
@@ -19,7 +19,7 @@ _HOMES = {
     "Bm25f": "indexer.fields",
     "Document": "corpora.document",
     "Index": "api.index",
-    "Reading": "api.building",
+    "ReadOptions": "api.building",
     "Settings": "search.settings",
     "Study": "indexer.study",
     "evaluate": "api.evaluation",
@@ -32,7 +32,7 @@ __all__ = [
     "InputError",
     "MedsiftError",
     "QueryError",
-    "Reading",
+    "ReadOptions",
     "Settings",
     "Study",
     "UsageError",

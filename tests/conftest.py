@@ -73,7 +73,7 @@ def index_of(tmp_path):
     def build(*documents, kind=None, vectors=False):
         rows = [{"id": str(at), "text": row} if isinstance(row, str) else row for at, row in enumerate(documents)]
         folders.append(tmp_path / f"{len(folders)}.idx")
-        return medsift.Index.build(folders[-1], rows, medsift.Reading(kind), vectors=vectors)
+        return medsift.Index.build(folders[-1], rows, medsift.ReadOptions(kind), vectors=vectors)
 
     yield build
     for folder in folders:

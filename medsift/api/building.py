@@ -21,7 +21,7 @@ from medsift.indexer.encoder import DEFAULT_MODEL, load_encoder, model_name
 from medsift.indexer.folder import writing
 from medsift.indexer.writer import add_documents
 
-__all__ = ["Changes", "Reading", "Sources", "update"]
+__all__ = ["Changes", "ReadOptions", "Sources", "update"]
 
 Stage = Literal["documents", "vectors"]
 Sources = StrPath | Iterable[StrPath | Document | Mapping[str, Any]]
@@ -32,7 +32,7 @@ def _ignore(*_: object) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadOptions:
     """How files are read, as the options of `medsift index` say."""
 
     kind: Kind | None = None
@@ -48,7 +48,7 @@ class Reading:
 def update(
     folder: StrPath,
     sources: Sources = (),
-    reading: Reading | None = None,
+    reading: ReadOptions | None = None,
     *,
     vectors: bool = True,
     model: StrPath | None = None,
@@ -58,7 +58,7 @@ def update(
     on_searchable: Callable[[Changes], object] = _ignore,
 ) -> Changes:
     """Documents are committed all together or not at all. Vectors follow; a later call finishes any left."""
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     if model and not vectors:
         raise UsageError("a model is for making vectors; give --model or --no-vectors, not both")
     incoming = _incoming(sources, reading, partial(on_progress, "documents"))
@@ -82,7 +82,7 @@ def update(
     return changes
 
 
-def _incoming(sources: Sources, reading: Reading, on_progress: Callable[[int, int], object]) -> Iterator[Change]:
+def _incoming(sources: Sources, reading: ReadOptions, on_progress: Callable[[int, int], object]) -> Iterator[Change]:
     """Documents and rows as they come, and then all the files together, since some refer to others."""
     given = iter([sources] if isinstance(sources, str | PathLike | Document | Mapping) else sources)
     maker = DocumentMaker(Options(reading.kind, reading.columns, reading.date_order), lambda: iter(list[Row]()))

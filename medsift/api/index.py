@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 from medsift.api import maintenance
 from medsift.api.browsing import BrowsingMethods
-from medsift.api.building import Reading, Sources, update
+from medsift.api.building import ReadOptions, Sources, update
 from medsift.api.cohorts import CohortMethods
 from medsift.api.strategies import Query, StrategyLine, count_lines
 from medsift.browse.catalogue import BrowsingEngine
@@ -56,12 +56,12 @@ class Index(CohortMethods, BrowsingMethods):
         return cls(Path(path), kinds, study)
 
     @classmethod
-    def build(cls, path: StrPath, sources: Sources = (), reading: Reading | None = None, **options: Any) -> Self:
+    def build(cls, path: StrPath, sources: Sources = (), reading: ReadOptions | None = None, **options: Any) -> Self:
         """Creates or updates an index from paths, Documents or rows, and opens it. The options are `add`'s."""
         update(path, sources, reading, **options)
         return cls.open(path)
 
-    def add(self, sources: Sources = (), reading: Reading | None = None, **options: Any) -> Changes:
+    def add(self, sources: Sources = (), reading: ReadOptions | None = None, **options: Any) -> Changes:
         """Adds and replaces. `vectors=False` leaves the vectors for later, and `model` changes the encoder."""
         try:
             return update(self.path, sources, reading, **options)

@@ -44,7 +44,7 @@ def index(
     skip_bad: Annotated[bool, Option("--skip-bad", help="List bad records and go on, instead of stopping.")] = False,
 ) -> None:
     """Create an index, or add and replace documents."""
-    from medsift.api.building import Reading, update
+    from medsift.api.building import ReadOptions, update
     from medsift.api.index import Index
 
     if not paths and not terminologies:
@@ -85,7 +85,7 @@ def index(
         done += [words for words, count in rarer.items() if count]
         note(f"{', '.join(done)}, in {time.monotonic() - started:.1f} s. {folder} can be searched now.")
 
-    reading = Reading(
+    reading = ReadOptions(
         kind=kind,
         columns=columns(column),
         date_order=date_order,

@@ -67,12 +67,17 @@ def _hybrid_reasons(search: Search, document: int) -> list[str]:
 
 
 def _relation(vocabulary: Vocabulary, written: str, found: int, asked: int) -> str:
-    name = vocabulary.concept(asked).name
+    name, own = vocabulary.concept(asked).name, _in_a_sentence(vocabulary.concept(found).name)
     if found == asked:
         return f'"{written}" names {name}'
     if asked not in vocabulary.ancestors(found, strict=True):
-        return f"{written} is filed under {name}"
-    if _PLURAL_CLASS.fullmatch(name):
-        singular = " ".join(word.lower() if word[1:].islower() else word for word in name[:-1].split())
-        return f"{written} is {'an' if singular[0].lower() in 'aeiou' else 'a'} {singular}"
-    return f"{written} is a kind of {name}"
+        relation = f"is filed under {name}"
+    elif _PLURAL_CLASS.fullmatch(name):
+        relation = f"is {'an' if name[0].lower() in 'aeiou' else 'a'} {_in_a_sentence(name[:-1])}"
+    else:
+        relation = f"is a kind of {name}"
+    return f"{own} {relation}" if own.lower() == written.lower() else f'"{written}": {own} {relation}'
+
+
+def _in_a_sentence(name: str) -> str:
+    return " ".join(word.lower() if word[1:].islower() else word for word in name.split())

@@ -149,6 +149,8 @@ class Findings:
         return segment.live
 
     def _part_of_near(self, part: Node, segment: Segment) -> Array:
+        if isinstance(part, Or):
+            return joined([self._part_of_near(each, segment) for each in part.parts])
         spans = self.spans(part, segment, _NO_DEMANDS)
         if isinstance(part, Where):
             # What the part asked for itself is settled, and must not count against the whole.

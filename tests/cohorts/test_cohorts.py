@@ -141,6 +141,11 @@ def test_words_near_each_other_are_read_for_negation(index_of, criteria, expecte
     assert index.cohort(criteria).ids == expected
 
 
+def test_a_status_inside_a_choice_inside_a_proximity(index_of):
+    index = index_of("Gout of the toe, without rash.", "Gout of the toe, with rash.")
+    assert index.cohort('("rash"[absent] OR "zzz") NEAR/sentence "gout"').ids == ["0"]
+
+
 def test_any_column_filters_and_an_unknown_one_is_named(index_of):
     index = index_of(
         note("a", "Gout.", **{"Care Site": "North", "stay": 3}),

@@ -99,7 +99,7 @@ def test_no_document_is_overwritten_by_a_stranger(index_of, rows, cause):
 
 def test_a_source_keeps_two_sites_apart(index_of):
     index = index_of({"id": "1", "patient_id": "p", "text": "Gout."})
-    index.add([{"id": "1", "patient_id": "p", "text": "Gout."}], medsift.Reading(source="east"), vectors=False)
+    index.add([{"id": "1", "patient_id": "p", "text": "Gout."}], medsift.ReadOptions(source="east"), vectors=False)
     assert index.cohort("gout").ids == ["east:p", "p"]
 
 
