@@ -10,7 +10,7 @@ _CURLY = str.maketrans("\u201c\u201d\u201e\u201f\u2018\u2019", '""""\'\'')
 OPERATOR_SIGN = re.compile(r'(?P<or>\|+)|(?<![^\s(])(?:!|-(?!(?:ve|positive|negative|\w+ed)\b))(?=[^\W\d]|["(])')
 
 # Each branch starts with a fixed character, which lets the regex engine skip to the candidates.
-_HINT = re.compile(r":|\[|\*|<|>|=|~|\^|\||AND|OR|NOT|NEAR|THEN|ADJ|EXCEPT|AFTER|BEFORE|WITHIN")
+_HINT = re.compile(r":\S|\[|\*|<|>|=|~|\^|\||AND|OR|NOT|NEAR|THEN|ADJ|EXCEPT|AFTER|BEFORE|WITHIN")
 
 _TAG = re.compile(
     r"\[\s*(?:(?:concept|ecl|mh|mesh|majr|noexp|ti|title|tiab|ab|abstract|tw|text word|all|all fields|au|author|dp"

@@ -75,18 +75,18 @@ class Scorer:
             sum(len(part.postings.lengths) for part in loose) <= _MOST_LOOSE * snapshot.size
         )
 
-    def look_up(self, keys: Array) -> tuple[list[Array], Array]:
-        """Each segment's rows for the keys, and how many live documents hold each key."""
+    def look_up(self, keys: Array, weights: Array = NOTHING[1]) -> tuple[list[Array], Array]:
+        """Each segment's rows for the keys, and their live documents' number or, given weights, weight times idf."""
         holding, all_rows = np.zeros(len(keys)), []
         for part in self.parts:
             # A kernel takes a microsecond to return an array, and far less to fill one.
             all_rows.append(rows := np.empty(len(keys), np.int64))
-            _look_up(*part.postings[:3], part.live, part.live_counts, keys, rows, holding)
+            last = weights if part is self.parts[-1] else NOTHING[1]
+            _look_up(part.arrays[:3], part.live, part.live_counts, keys, rows, holding, last, self.snapshot.live_count)
         return all_rows, holding
 
     def idf(self, keys: Array) -> Array:
-        _weigh(np.ones(len(keys)), idf := self.look_up(keys)[1], self.snapshot.live_count)
-        return idf
+        return self.look_up(keys, np.ones(len(keys)))[1]
 
     def terms(self, keys: Array, weights: Array) -> Ranker:
         if self._bounded and len(keys) <= MOST_TERMS:
@@ -114,8 +114,7 @@ class _Terms:
 
     def __init__(self, scorer: Scorer, keys: Array, weights: Array) -> None:
         self._scorer = scorer
-        self._rows, self._weights = scorer.look_up(keys)
-        _weigh(weights, self._weights, scorer.snapshot.live_count)
+        self._rows, self._weights = scorer.look_up(keys, weights)
 
     def top(self, k: int, allowed: Array | None) -> Ranked:
         tops, k1 = [], self._scorer.k1
@@ -126,7 +125,7 @@ class _Terms:
             if count < k:
                 found, scores = found[:count], scores[:count]
             tops.append((found + part.base if part.base else found, scores))
-        return best_of(tops, k)
+        return tops[0] if len(tops) == 1 else best_of(tops, k)
 
     def scores(self, documents: Array) -> Array:
         scores = np.zeros(len(documents))
@@ -154,9 +153,7 @@ class Scored:
 
 def best_of(tops: Sequence[Ranked], k: int) -> Ranked:
     """One ranking from those of several segments."""
-    if len(tops) <= 1:
-        return tops[0] if tops else NOTHING
-    documents, scores = (np.concatenate(column) for column in zip(*tops, strict=True))
+    documents, scores = (np.concatenate(column) for column in zip(NOTHING, *tops, strict=True))
     best = np.argsort(-scores, kind="stable")[:k]
     return documents[best], scores[best]
 
@@ -181,15 +178,16 @@ def _weigh(weights: Array, holding: Array, total: int) -> None:
 
 @kernel
 def _look_up(
-    known: Array,
-    offsets: Array,
-    documents: Array,
+    lists: tuple[Array, ...],
     live: Array,
     live_counts: Array,
     keys: Array,
     rows: Array,
     holding: Array,
+    weights: Array,
+    total: int,
 ) -> None:
+    known, offsets, documents = lists
     for place, row in enumerate(find_rows(known, keys)):
         rows[place] = row
         if row < 0:
@@ -197,6 +195,7 @@ def _look_up(
         if len(live) and live_counts[row] < 0:
             live_counts[row] = live[documents[offsets[row] : offsets[row + 1]]].sum()
         holding[place] += live_counts[row] if len(live) else offsets[row + 1] - offsets[row]
+    _weigh(weights, holding, total)
 
 
 @kernel

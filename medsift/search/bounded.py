@@ -12,6 +12,8 @@ from medsift.jit import kernel
 # A sum of bounds fits 16 bits: each term has its share of these units, and at least one for every level of impact.
 _UNITS = 0xFFFF
 MOST_TERMS = 100
+# For a term that carries most of a question, four bits would leave thousands of documents tied.
+_MOST_DENSE_WEIGHT = 0.6 * _UNITS
 
 
 @kernel
@@ -123,7 +125,7 @@ def _sum_bounds(postings: Postings, rows: Array, weights: Array, scale: float, a
         row, weight = rows[term], max(math.ceil(weights[term] * scale), 256)
         if row < 0:
             continue
-        if postings.dense_row[row] >= 0:
+        if postings.dense_row[row] >= 0 and weight < _MOST_DENSE_WEIGHT:
             pairs, step = postings.dense[postings.dense_row[row]], np.uint16(-(-weight // DENSE_LEVELS))
             for place in range(half):
                 lower[place] += (pairs[place] & 15) * step
@@ -137,7 +139,7 @@ def _sum_bounds(postings: Postings, rows: Array, weights: Array, scale: float, a
             rounding += weight >> 8
     for document in range(len(allowed)):
         bounds[document] *= allowed[document]
-    return bounds, rounding
+    return bounds, rounding * 2 // 3  # it seldom adds all that it can
 
 
 @kernel

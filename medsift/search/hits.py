@@ -1,7 +1,6 @@
 """A search's answer. Only the ranking is done at once; text, snippets, reasons and the total wait until asked for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 from typing import Any, overload
 
 from medsift.corpora.document import Document
@@ -98,8 +97,9 @@ class Results(Sequence[Hit]):
         self._search = search
         documents, scores = search.top(k)
         numbers, units = documents.tolist(), search.engine.charts[search.unit]
-        ids = map(units.ids.__getitem__, numbers if search.unit == "document" else units.of[documents].tolist())
-        self.hits = [*map(Hit, repeat(search), numbers, ids, scores.tolist())]
+        ids, owners = units.ids, numbers if search.unit == "document" else units.of[documents].tolist()
+        ranked = zip(numbers, owners, scores.tolist())  # noqa: B905 (the keyword costs more than a hit)
+        self.hits = [Hit(search, number, ids[owner], score) for number, owner, score in ranked]
 
     def __len__(self) -> int:
         return len(self.hits)

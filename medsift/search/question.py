@@ -53,7 +53,11 @@ class Question:
             self.meaning = " ".join(self.forms).replace("*", "")
         else:
             self.forms, self.meaning = content_forms(text), text
-            if not plain and ('"' in text or not text.isascii()) and (phrases := _phrases(straighten(text))):
+            if (
+                not plain
+                and ('"' in text or "\u201c" in text or "\u201e" in text)
+                and (phrases := _phrases(straighten(text)))
+            ):
                 self.required = all_of(phrases)
 
     @lazy

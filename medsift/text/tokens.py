@@ -32,6 +32,7 @@ TEXT_START = 1 << 15
 
 _LETTER = 1 << 16
 _MARK = 1 << 17
+_SHORT_TEXT = 500
 _PUNCTUATION = {
     "\n\r\v\f\x85\u2028\u2029": SPACE | NEWLINE,
     "\u200b": SPACE,
@@ -102,7 +103,7 @@ def words(text: str) -> list[str]:
 def _code_points(text: str) -> Array:
     characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     if not text.isascii():
-        for code in set(characters[characters > 127].tolist()):
+        for code in map(ord, set(text)) if len(text) < _SHORT_TEXT else set(characters[characters > 127].tolist()):
             if not _CLASSES[code]:
                 _CLASSES[code] = _classify(chr(code))
     return characters
