@@ -176,13 +176,13 @@ def test_a_line_that_cannot_be_run_is_refused(annotator, line):
 
 
 def test_columns_compare_as_dates_and_numbers(index_of):
-    a = {"discharge_date": "12/25/2019", "cost": "1,200", "gender": "F", "dob": "1955-02-03", "codes": ["E11.9"]}
-    b = {"discharge_date": "2020-03-05", "cost": "900", "gender": "M", "dob": "1970-02-03", "codes": ["I10"]}
-    c = {"discharge_date": "soon", "cost": "n/a", "age": "50"}
+    a = {"expiry_date": "12/25/2019", "cost": "1,200", "gender": "F", "dob": "1955-02-03", "codes": ["E11.9"]}
+    b = {"expiry_date": "2020-03-05", "cost": "900", "gender": "M", "dob": "1970-02-03", "codes": ["I10"]}
+    c = {"expiry_date": "soon", "cost": "n/a", "age": "50"}
     index = index_of(
         *({"id": at, "patient_id": at, "text": "Seen.", **row} for at, row in zip("abc", (a, b, c), strict=True))
     )
-    first = ["discharge_date<2020-01-01", "discharge_date<2020", "discharge_date:2019-12", "cost>1000", "cost>1,000"]
+    first = ["expiry_date<2020-01-01", "expiry_date<2020", "expiry_date:2019-12", "cost>1000", "cost>1,000"]
     first += [
         "ICD10CM:E11.9",
         "ICD-10:E11.9",
@@ -192,7 +192,7 @@ def test_columns_compare_as_dates_and_numbers(index_of):
         "dob:1955",
         "gender:female",
     ]
-    assert_admits(index, dict.fromkeys(first, "a") | {"discharge_date:2020": "b", "cost > 800 < 1000": "b"})
+    assert_admits(index, dict.fromkeys(first, "a") | {"expiry_date:2020": "b", "cost > 800 < 1000": "b"})
     assert any("in 1 of the documents" in note for note in index.cohort("cost>1000").notes)
     with pytest.raises(QueryError) as raised:
         index.cohort("ward:icu")
