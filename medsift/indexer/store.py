@@ -40,6 +40,7 @@ CREATE TABLE files (name TEXT PRIMARY KEY, role TEXT NOT NULL, kind TEXT);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
 _COLUMNS = "id, kind, patient_id, visit_id, date, type, sex, birth_date, codes, metadata, title, abstract, text"
+_NAMES = _COLUMNS.split(", ")
 _INSERT = f"INSERT INTO documents ({_COLUMNS}, checksum) VALUES ({'?, ' * 13}?)"
 
 
@@ -71,10 +72,10 @@ def to_row(document: Document) -> Row:
 
 
 def from_row(row: Row) -> Document:
-    fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
+    fields = dict(zip(_NAMES, row, strict=True))
     for name in ("date", "birth_date"):
         fields[name] = fields[name] and datetime.date.fromisoformat(fields[name])
-    fields["codes"] = tuple(json.loads(fields["codes"]))
+    fields["codes"] = () if fields["codes"] == "[]" else tuple(json.loads(fields["codes"]))
     fields["metadata"] = json.loads(fields["metadata"])
     return Document(**fields)
 

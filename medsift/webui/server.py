@@ -1,9 +1,12 @@
 """The application under waitress."""
 
 import ipaddress
+import os
 import socket
-from collections.abc import Collection
-from wsgiref.types import WSGIApplication
+import threading
+from collections.abc import Collection, Iterable
+from contextlib import nullcontext
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress.server
 
@@ -11,6 +14,7 @@ from medsift.errors import MedsiftError
 from medsift.webui.guards import MOST_BODY_BYTES, MOST_URL_BYTES
 
 THREADS = 4
+_SEARCHES = ("/", "/api/search")
 _IN_MEMORY = 1 << 40
 
 
@@ -34,11 +38,22 @@ def host_names(host: str, allowed: Collection[str]) -> list[str]:
     return [*map(in_url, ("localhost", "127.0.0.1", "::1", host, *allowed))]
 
 
+def _searching_in_turn(app: WSGIApplication) -> WSGIApplication:
+    """More searches at once than there are cores only slow each other. The other threads stay free for the rest."""
+    turns = threading.Semaphore(os.cpu_count() or 1)
+
+    def gated(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with turns if environ["PATH_INFO"] in _SEARCHES else nullcontext():
+            return app(environ, start_response)
+
+    return gated
+
+
 def create_server(
     app: WSGIApplication, listener: socket.socket, behind_tls: bool = False
 ) -> waitress.server.BaseWSGIServer:
     server = waitress.server.create_server(
-        app,
+        _searching_in_turn(app),
         sockets=[listener],
         threads=THREADS,
         ident="medsift",
