@@ -49,7 +49,7 @@ class Annotator:
         self._arrays = arrays = read_arrays(path)
         self._about = about = json.loads(Strings.read(arrays, "annotator")[0]) if "annotator.data" in arrays else {}
         if about.get("version") != VERSION or about["vocabulary"] != vocabulary.fingerprint:
-            raise MedsiftError(f"{path} was made by another version or for another vocabulary; build the index again")
+            raise MedsiftError(f"{path} was made by another version or for another vocabulary")
         self.sections: list[str] = Strings.read(arrays, "sections.names").tolist()
         self.unresolved: list[str] = about["unresolved"]  # what our rules name, but this vocabulary lacks
         morphology, entries = Morphology(about["irregular"], about["roots"]), Entries.read(arrays, about)
