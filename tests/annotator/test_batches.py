@@ -108,5 +108,5 @@ def test_a_copy_of_the_file_is_all_that_opening_needs(annotator, tmp_path):
 
 
 def test_a_file_that_is_no_annotator_is_refused(annotator):
-    with pytest.raises(MedsiftError, match="build the index again"):
+    with pytest.raises(MedsiftError, match="another version"):
         Annotator.open(annotator.vocabulary.path, annotator.vocabulary)
