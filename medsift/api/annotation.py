@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from os import PathLike
 
 from medsift.annotator.annotator import Annotator, Mention
 from medsift.annotator.exchange import as_brat, as_json, as_pubtator
 from medsift.corpora.document import KINDS, Document, Kind, Record
 from medsift.corpora.reading import read_records
+from medsift.corpora.source import StrPath
 from medsift.errors import InputError, UsageError
 from medsift.text.tokens import tokenize
 
 __all__ = ["AnnotatedDocument", "Mention", "annotate", "annotate_files", "annotate_text"]
 
-StrPath = str | PathLike[str]
 _BATCH_CHARACTERS = 500_000
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from medsift.cohorts.export import KEY_HEADER
 from medsift.errors import UsageError
 from medsift.indexer.store import Store
 
-_KEY_OPENING = "study_id,unit,id".encode("utf-8-sig")
+_KEY_OPENING = ",".join(KEY_HEADER).encode("utf-8-sig")
 _MOST_REMEMBERED = 1000
 
 

@@ -20,7 +20,7 @@ Format = Literal["csv", "xlsx"]
 
 _MOST_SENTENCES = 5
 _EXCEL_ROWS = 1_048_576
-_KEY_HEADER = ["study_id", "unit", "id"]
+KEY_HEADER = ["study_id", "unit", "id"]
 
 
 def export(cohort: "Cohort", path: Path, evidence: bool, key: Path | None) -> None:
@@ -84,12 +84,12 @@ def _study_ids(key: Path, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, 
     if key.exists():
         with key.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             rows = [row for row in csv.reader(file) if row]
-        if rows[:1] != [_KEY_HEADER] or any(len(row) != len(_KEY_HEADER) for row in rows):
+        if rows[:1] != [KEY_HEADER] or any(len(row) != len(KEY_HEADER) for row in rows):
             raise InputError(key, None, "not a key as medsift wrote it; give the original, or a new file name")
         known = {(unit, id.removeprefix("'")): study_id for study_id, unit, id in rows[1:]}
     for unit, id in wanted:
         known.setdefault((unit, id), f"S{secrets.token_hex(8).upper()}")
-    write_private(key, to_csv([_KEY_HEADER, *([study_id, unit, id] for (unit, id), study_id in known.items())]))
+    write_private(key, to_csv([KEY_HEADER, *([study_id, unit, id] for (unit, id), study_id in known.items())]))
     return known
 
 

@@ -65,9 +65,7 @@ class Hybrid:
         if k <= len(head.documents) or len(head.documents) < self._settings.depth:
             return head.documents[:k], head.scores[:k]
         deeper = self._fuse(self._final, k)
-        new = np.flatnonzero(~np.isin(deeper.documents, head.documents))[: k - len(head.documents)]
-        tail = deeper.scores[new] * min(1, head.scores[-1] / deeper.scores[new].max(initial=head.scores[-1]))
-        return np.append(head.documents, deeper.documents[new]), np.append(head.scores, tail)
+        return extended((head.documents, head.scores), (deeper.documents, deeper.scores), k)
 
     def _fuse(self, rankers: dict[str, Ranker], depth: int) -> Fused:
         """Every ranker proposes documents, and every ranker scores them all."""
@@ -84,6 +82,14 @@ class Hybrid:
             worth = 1 + self._settings.sentence_weight  # the most that a fused score can be
             parts["criteria"] = np.sum([tier[documents] for tier in self._tiers], axis=0, dtype=float) * worth
         return _ordered(documents, parts)
+
+
+def extended(ranking: Ranked, deeper: Ranked, k: int) -> Ranked:
+    """The ranking, filled up to k with what else the deeper one has, scaled down so that no score rises."""
+    (documents, scores), (others, worth) = ranking, deeper
+    new = np.flatnonzero(~np.isin(others, documents))[: k - len(documents)]
+    lowered = worth[new] * min(1, scores[-1] / worth[new].max(initial=scores[-1]))
+    return np.append(documents, others[new]), np.append(scores, lowered)
 
 
 def _fused(parts: dict[str, Array]) -> Array:

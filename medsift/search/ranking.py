@@ -11,7 +11,7 @@ from medsift.query.tree import And, Filter, Node, Unit
 from medsift.search.bm25f import Ranked, Sources
 from medsift.search.engine import Engine
 from medsift.search.findings import AFFIRMED, AFFIRMED_OR_POSSIBLE, Demands
-from medsift.search.hybrid import Hybrid
+from medsift.search.hybrid import Hybrid, extended
 from medsift.search.lazy import lazy
 from medsift.search.matching import Matcher, Scope
 from medsift.search.proof import Proof
@@ -102,10 +102,7 @@ class Search:
         documents, scores = self.hybrid.top(depth)
         while k > depth == len(documents):
             depth *= 4
-            deeper, worth = self.hybrid.top(depth)
-            new = np.flatnonzero(~np.isin(deeper, documents))[: depth - len(documents)]
-            lowered = worth[new] * min(1, scores[-1] / worth[new].max(initial=scores[-1]))
-            documents, scores = np.append(documents, deeper[new]), np.append(scores, lowered)
+            documents, scores = extended((documents, scores), self.hybrid.top(depth), depth)
         return documents[:k], scores[:k]
 
     def _top_documents(self, k: int) -> Ranked:
